@@ -1,0 +1,1 @@
+//! Rewrites Java bytecode into continuations.
