@@ -1,0 +1,35 @@
+//! The format's counted tables.
+
+pub(crate) use ristretto_classfile::byte_reader::ByteReader as Reader;
+
+use crate::{Error, Result};
+
+/// Reads a 16-bit count and that many items.
+pub(crate) fn read_table<'a, T>(
+    reader: &mut Reader<'a>,
+    mut item: impl FnMut(&mut Reader<'a>) -> Result<T>,
+) -> Result<Vec<T>> {
+    (0..reader.read_u16()?).map(|_| item(reader)).collect()
+}
+
+pub(crate) trait Put {
+    fn u16(&mut self, value: u16);
+    fn u32(&mut self, value: u32);
+    /// Writes a table's length. `what` names its items in the error.
+    fn count(&mut self, count: usize, what: &'static str) -> Result<()>;
+}
+
+impl Put for Vec<u8> {
+    fn u16(&mut self, value: u16) {
+        self.extend(value.to_be_bytes());
+    }
+
+    fn u32(&mut self, value: u32) {
+        self.extend(value.to_be_bytes());
+    }
+
+    fn count(&mut self, count: usize, what: &'static str) -> Result<()> {
+        self.u16(u16::try_from(count).map_err(|_| Error::TooMany(what))?);
+        Ok(())
+    }
+}
