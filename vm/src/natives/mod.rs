@@ -1,0 +1,38 @@
+//! The native methods of the core class library, other than those that are part of the VM itself.
+
+mod arrays;
+mod floats;
+mod host;
+mod math;
+mod text;
+
+use std::ops::Range;
+
+use crate::native::Native;
+
+/// The implementation of a `native` method. The class is named as in `java/lang/Math`.
+pub(crate) fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> {
+    let general = match class.strip_prefix("java/")? {
+        "lang/Math" => return math::fast(name).or_else(|| math::strict(name, descriptor)),
+        "lang/StrictMath" => return math::strict(name, descriptor),
+        "lang/Integer" | "lang/Long" => math::bits(name, descriptor),
+        "lang/FloatText" => floats::find(name),
+        "lang/Character" | "lang/String" | "nio/charset/Charset" => text::find(name),
+        "lang/System" | "lang/Thread" | "lang/ClassLoader" => host::find(name),
+        "util/Arrays" => arrays::find(name, descriptor),
+        _ => None,
+    };
+    general.map(Native::General)
+}
+
+type General = fn(&mut crate::native::Env) -> crate::native::Outcome;
+
+const OUT_OF_BOUNDS: &str = "java/lang/IndexOutOfBoundsException";
+
+/// The indexes that a guest means by a start and a count. A negative number gives a range that no slice has.
+fn span(from: i32, count: i32) -> Range<usize> {
+    match (usize::try_from(from), usize::try_from(count)) {
+        (Ok(from), Ok(count)) => from..from + count,
+        _ => usize::MAX..usize::MAX,
+    }
+}
