@@ -1,18 +1,31 @@
 //! Analyses of Java bytecode. Nothing here changes a class.
 //!
 //! Within a method, [`solve`] is the fixpoint, [`Slots`] is the stack mechanics, and [`types`], [`origins`] and
-//! [`holds_monitor`] each say what a value means.
+//! [`holds_monitor`] each say what a value means. Across methods, [`Hierarchy`] resolves names as the JVM does, and
+//! [`Program`] knows what can yield.
 
+mod call_graph;
+mod diagnostic;
 mod flow;
+mod hierarchy;
+mod lambda;
 mod liveness;
 mod monitors;
 mod origins;
+mod program;
 mod slots;
+mod stamp;
 mod types;
 
+pub use call_graph::{Position, call_graph};
+pub use diagnostic::Diagnostic;
 pub use flow::{Analysis, FlowError, Solution, Step, solve};
+pub use hierarchy::{Ancestors, ClassRef, ClassSource, Gap, Hierarchy, Loaded, MethodRef, Node, Source, Tags};
+pub use lambda::Lambda;
 pub use liveness::Liveness;
 pub use monitors::holds_monitor;
 pub use origins::{Origin, Origins, Recipe, origins};
+pub use program::{Call, Program, RUNNABLE, Role, Target, is_concrete};
 pub use slots::{Slot, Slots, Value, effect};
+pub use stamp::Stamp;
 pub use types::{Subtyping, Types, recompute_frames, types, verify};

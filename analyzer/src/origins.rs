@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use classfile::{Body, Constant, FieldOp, Frame, Handler, Insn, Kind, Member, MemberRef, Method};
+use classfile::{Body, Constant, FieldOp, Frame, Handler, Insn, Kind, Member, MemberRef, Method, Text};
 use rustc_hash::FxHashMap;
 
 use crate::{
@@ -24,16 +24,18 @@ pub enum Recipe {
     Static(MemberRef),
     /// A final field of another such value.
     Field(Arc<Recipe>, MemberRef),
+    /// Another such value, which has passed a cast to this class.
+    Cast(Arc<Recipe>, Text),
 }
 
 impl Recipe {
     fn length(&self) -> usize {
-        if let Self::Field(base, _) = self { 1 + base.length() } else { 0 }
+        if let Self::Field(base, _) | Self::Cast(base, _) = self { 1 + base.length() } else { 0 }
     }
 
-    /// Whether the receiver is needed to follow it.
-    pub fn uses_this(&self) -> bool {
-        if let Self::Field(base, _) = self { base.uses_this() } else { *self == Self::This }
+    /// Whether the value is the method's receiver.
+    pub fn is_this(&self) -> bool {
+        if let Self::Cast(base, _) = self { base.is_this() } else { *self == Self::This }
     }
 }
 
@@ -51,7 +53,7 @@ pub enum Origin {
 impl Origin {
     /// Whether it is the method's receiver.
     pub fn is_this(&self) -> bool {
-        matches!(self, Self::Known(_, Recipe::This))
+        matches!(self, Self::Known(_, recipe) if recipe.is_this())
     }
 }
 
@@ -103,6 +105,10 @@ impl Origins<'_> {
             {
                 Some(Recipe::Field(Arc::new(base.clone()), field.clone()))
             }
+            (Insn::CheckCast(class), [Origin::Known(_, base)]) => match base {
+                Recipe::Cast(inner, _) => Some(Recipe::Cast(inner.clone(), class.clone())),
+                _ => Some(Recipe::Cast(Arc::new(base.clone()), class.clone())),
+            },
             _ => None,
         }
     }

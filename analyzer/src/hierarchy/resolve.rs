@@ -1,0 +1,111 @@
+//! Resolution, overriding and selection (JVMS 5.4.3, 5.4.5 and 5.4.6).
+
+use classfile::{ClassAccessFlags, Field, InvokeKind, Member, MethodAccessFlags as Flags, descriptor::package};
+
+use super::{ClassRef, Gap, Hierarchy, MethodRef};
+
+impl Hierarchy<'_> {
+    /// The method that a reference means. `None` if there is no such method, or the owner is an array.
+    pub fn resolve_method(&self, member: &Member) -> Result<Option<MethodRef>, Gap> {
+        if member.owner.starts_with('[') {
+            return Ok(None);
+        }
+        let owner = self.class(&member.owner)?;
+        let visible = |method: &MethodRef| method.class == owner || !owner.is_interface() || method.is(Flags::PUBLIC);
+        let in_classes = self.lineage(&owner).find_map(|class| class.declared(&member.name, &member.descriptor));
+        if let Some(method) = in_classes.filter(visible) {
+            return Ok(Some(method));
+        }
+        if let Some(gap) = &self.ancestors(&owner).gap {
+            return Err(gap.clone());
+        }
+        let candidates = self.most_specific(&owner, &member.name, &member.descriptor);
+        Ok(only_default(&candidates).or(candidates.first().cloned()))
+    }
+
+    /// The maximally specific superinterface methods.
+    fn most_specific(&self, class: &ClassRef, name: &str, descriptor: &str) -> Vec<MethodRef> {
+        let interfaces = self.ancestors(class).interfaces.iter();
+        let all: Vec<_> = interfaces
+            .filter_map(|interface| interface.declared(name, descriptor))
+            .filter(MethodRef::is_virtual)
+            .collect();
+        let is_hidden = |method: &MethodRef| {
+            all.iter().any(|other| other != method && self.is_subtype(&other.class, &method.class.name))
+        };
+        all.iter().filter(|method| !is_hidden(method)).cloned().collect()
+    }
+
+    /// The methods of supertypes that `method` overrides or implements, directly or through others.
+    pub fn overridden(&self, method: &MethodRef) -> Vec<MethodRef> {
+        let mut found: Vec<MethodRef> = Vec::new();
+        if method.is_virtual() {
+            let ancestors = self.ancestors(&method.class).all();
+            for other in ancestors.filter_map(|class| class.declared(&method.name, &method.descriptor)) {
+                let shares_package = |below: &MethodRef| package(&below.class.name) == package(&other.class.name);
+                let open = other.is(Flags::PUBLIC) || other.is(Flags::PROTECTED) && !method.class.is_interface();
+                if other.is_virtual() && (open || shares_package(method) || found.iter().any(shares_package)) {
+                    found.push(other);
+                }
+            }
+        }
+        found
+    }
+
+    /// The method that a virtual call of `resolved` runs on an object of exactly `class`.
+    pub fn select(&self, class: &ClassRef, resolved: &MethodRef) -> Option<MethodRef> {
+        if !resolved.is_virtual() {
+            return Some(resolved.clone());
+        }
+        let declarations = self.lineage(class).filter_map(|class| class.declared(&resolved.name, &resolved.descriptor));
+        let mut overriding = declarations.filter(|method| {
+            method.is_virtual()
+                && (resolved.is(Flags::PUBLIC) || method == resolved || self.overridden(method).contains(resolved))
+        });
+        overriding.next().or_else(|| only_default(&self.most_specific(class, &resolved.name, &resolved.descriptor)))
+    }
+
+    /// The one method that a call from `caller` can run, if no class that is loaded later can change that.
+    pub fn bound_target(
+        &self,
+        caller: &ClassRef,
+        kind: InvokeKind,
+        member: &Member,
+        resolved: &MethodRef,
+    ) -> Option<MethodRef> {
+        let owner = self.class(&member.owner).ok()?;
+        let target = match kind {
+            InvokeKind::Special if !owner.is_interface() && owner != *caller => {
+                self.resolve_method(&Member { owner: caller.superclass.clone()?, ..member.clone() }).ok()?
+            }
+            InvokeKind::Static | InvokeKind::Special => Some(resolved.clone()),
+            _ if resolved.is(Flags::PRIVATE | Flags::FINAL) => Some(resolved.clone()),
+            _ if owner.access.contains(ClassAccessFlags::FINAL) => self.select(&owner, resolved),
+            _ => None,
+        };
+        target.filter(|target| !target.is(Flags::ABSTRACT) && target.is_static() == (kind == InvokeKind::Static))
+    }
+
+    /// The field that a reference means, with the class that declares it.
+    pub fn resolve_field(&self, member: &Member) -> Option<(ClassRef, Field)> {
+        let owner = self.class(&member.owner).ok()?;
+        let in_class = |class: &ClassRef| {
+            let field =
+                class.fields.iter().find(|field| field.name == member.name && field.descriptor == member.descriptor)?;
+            Some((class.clone(), field.clone()))
+        };
+        if let Some(own) = in_class(&owner) {
+            return Some(own);
+        }
+        // The order of the search matters only if an interface's constant competes with another field.
+        let ancestors = self.ancestors(&owner);
+        let in_superclass = ancestors.superclasses.iter().find_map(in_class);
+        let mut found = ancestors.interfaces.iter().filter_map(in_class).chain(in_superclass);
+        found.next().filter(|_| found.next().is_none() && ancestors.gap.is_none())
+    }
+}
+
+fn only_default(candidates: &[MethodRef]) -> Option<MethodRef> {
+    let mut defaults = candidates.iter().filter(|method| !method.is(Flags::ABSTRACT));
+    defaults.next().filter(|_| defaults.next().is_none()).cloned()
+}

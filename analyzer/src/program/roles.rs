@@ -1,0 +1,121 @@
+//! Spreads "interruptible" from the annotations to the methods that have it implicitly.
+
+use std::collections::VecDeque;
+
+use classfile::{Insn, MethodAccessFlags as Flags};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Program, Role};
+use crate::{ClassRef, Lambda, MethodRef, Tags};
+
+/// If the first method is not plain, the second is interruptible.
+type Implication = (MethodRef, MethodRef);
+
+impl Program<'_> {
+    pub(super) fn assign_roles(&mut self) {
+        // Some compilers leave the annotation off the bridge to an interrupt.
+        let is_interrupt = |method: &MethodRef| method.tags().contains(Tags::INTERRUPT);
+        let bridges = self.methods().filter(|method| method.is(Flags::BRIDGE));
+        self.roles = bridges
+            .filter(|bridge| self.hierarchy.overridden(bridge).iter().any(is_interrupt))
+            .map(|bridge| (bridge, Role::Interrupt))
+            .collect();
+
+        let implications: Vec<_> = self.classes.par_iter().flat_map_iter(|class| self.implications(class)).collect();
+        let mut effects = FxHashMap::<_, Vec<_>>::default();
+        let mut queue = VecDeque::new();
+        for (cause, effect) in implications {
+            let known = effects.entry(cause.clone()).or_default();
+            if known.is_empty() && self.role(&cause) != Role::Plain {
+                queue.push_back(cause);
+            }
+            known.push(effect);
+        }
+        // Breadth first, so that each chain of reasons is a shortest one.
+        while let Some(cause) = queue.pop_front() {
+            for effect in effects.remove(&cause).unwrap_or_default() {
+                if self.role(&effect) == Role::Plain {
+                    self.roles.insert(effect.clone(), Role::Interruptible);
+                    self.reasons.insert(effect.clone(), cause.clone());
+                    queue.push_back(effect);
+                }
+            }
+        }
+    }
+
+    fn implications(&self, class: &ClassRef) -> Vec<Implication> {
+        let mut found = Vec::new();
+        let mut imply = |cause: &MethodRef, effect: &MethodRef| {
+            if effect.class.is_input() && self.may_become_interruptible(effect) {
+                found.push((cause.clone(), effect.clone()));
+            }
+        };
+        let not_interrupt = |method: &MethodRef| self.role(method) != Role::Interrupt;
+        for method in class.declared_methods().filter(not_interrupt) {
+            for overridden in self.hierarchy.overridden(&method).into_iter().filter(not_interrupt) {
+                imply(&overridden, &method);
+                if self.infer {
+                    imply(&method, &overridden);
+                }
+            }
+            if !self.infer && !method.is(Flags::SYNTHETIC | Flags::BRIDGE) {
+                continue;
+            }
+            for insn in self.insns(&method) {
+                match insn {
+                    Insn::Invoke(kind, member) if !self.is_step(&method, *kind, member) => {
+                        let Ok(Some(callee)) = self.resolve(member) else { continue };
+                        imply(&callee, &method);
+                        if method.is(Flags::BRIDGE) && callee.class == *class && callee.name == method.name {
+                            imply(&method, &callee);
+                        }
+                    }
+                    Insn::InvokeDynamic(site) if self.infer => {
+                        let Some(lambda) = Lambda::at(site) else { continue };
+                        let Ok(Some(target)) = self.resolve(&lambda.target.member) else { continue };
+                        self.implemented_by(&lambda).iter().flatten().for_each(|declared| imply(&target, declared));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        if self.infer {
+            let inherited = self.inherited_implementations(class);
+            inherited
+                .iter()
+                .filter(|(_, method)| not_interrupt(method))
+                .for_each(|(declared, method)| imply(method, declared));
+        }
+        found
+    }
+
+    fn may_become_interruptible(&self, method: &MethodRef) -> bool {
+        let is_main = method.name == "main" && method.is_static();
+        !(method.is_initializer()
+            || is_main
+            || method.tags().contains(Tags::EXECUTOR)
+            || self.plain_anchor(method).is_some())
+    }
+
+    /// A method that `method` overrides and that nothing can make interruptible.
+    pub(super) fn plain_anchor(&self, method: &MethodRef) -> Option<MethodRef> {
+        self.hierarchy.overridden(method).into_iter().find(|overridden| {
+            if !overridden.class.is_input() {
+                return self.role(overridden) == Role::Plain;
+            }
+            !self.infer
+                && overridden.tags().is_empty()
+                && !overridden
+                    .class
+                    .methods_named(&overridden.name)
+                    .any(|twin| twin.is(Flags::SYNTHETIC | Flags::BRIDGE))
+                && self.hierarchy.overridden(overridden).is_empty()
+        })
+    }
+
+    /// The methods through which `method` came to be interruptible, ending with one that says so.
+    pub fn reasons(&self, method: &MethodRef) -> impl Iterator<Item = &MethodRef> + use<'_> {
+        std::iter::successors(self.reasons.get(method), |method| self.reasons.get(method))
+    }
+}

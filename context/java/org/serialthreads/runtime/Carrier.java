@@ -1,0 +1,39 @@
+package org.serialthreads.runtime;
+
+/** A thread of the conventions that pass results or the "suspended" flag through the thread. */
+public abstract class Carrier extends Strand {
+    /** The frame of what run() calls, once it has called something. */
+    public CarriedFrame next;
+    /** Set by a method that returns a value when it suspends. Its caller clears it. */
+    public boolean suspended;
+    /** A result on its way to the caller. */
+    public int intResult;
+    /** A result on its way to the caller. */
+    public long longResult;
+    /** A result on its way to the caller. */
+    public float floatResult;
+    /** A result on its way to the caller. */
+    public double doubleResult;
+    /** A result on its way to the caller. */
+    public Object referenceResult;
+
+    /** Makes a thread that has not started. */
+    protected Carrier() {}
+
+    /** {@link #next}, made if need be. */
+    public final CarriedFrame next() {
+        CarriedFrame frame = next;
+        return frame != null ? frame : (next = new CarriedFrame(this));
+    }
+
+    @Override
+    final Slots firstFrame() {
+        return next;
+    }
+
+    @Override
+    protected void forget() {
+        suspended = false;
+        referenceResult = null;
+    }
+}

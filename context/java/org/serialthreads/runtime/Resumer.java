@@ -1,0 +1,42 @@
+package org.serialthreads.runtime;
+
+/**
+ * Resumes one trampolined method. Each such method gets a subclass.
+ *
+ * <p>Trampolined methods that have called each other make a run of frames. Only the innermost is resumed. Its caller
+ * is resumed when it ends, and finds the outcome through {@link Frame#finished}.
+ */
+public abstract class Resumer {
+    /** Makes the one object of a subclass. */
+    protected Resumer() {}
+
+    /** Goes on with the method in {@code frame}. Returns true if it has suspended again. */
+    protected abstract boolean step(Frame frame);
+
+    /** Goes on with the run that starts at {@code base}. Returns true if it has suspended again. */
+    public final boolean resume(Frame base) {
+        Frame frame = base.mode == Frame.BASE ? base.link : base;
+        // Takes in the frames that the last step has added.
+        for (Frame callee; (callee = frame.next) != null && callee.mode == Frame.PARKED; frame = callee) {
+            if (callee.link != frame) callee.link = frame;
+        }
+        for (; frame != base; frame = frame.link) {
+            try {
+                // In plain recursion the JIT can bind the first of these calls.
+                if (frame.resumer == this ? step(frame) : frame.resumer.step(frame)) {
+                    if (base.link != frame) base.link = frame;
+                    base.mode = Frame.BASE;
+                    return true;
+                }
+                frame.mode = Frame.RETURNED;
+            } catch (Throwable failure) {
+                frame.reference0 = failure;
+                frame.mode = Frame.FAILED;
+            }
+        }
+        base.mode = Frame.IDLE;
+        if (!step(base)) return false;
+        base.mode = Frame.PARKED;
+        return true;
+    }
+}

@@ -1,0 +1,100 @@
+package org.serialthreads.runtime;
+
+import java.util.Arrays;
+
+/**
+ * What a suspended method has saved. A thread has one of these for each depth of calls, and reuses it.
+ *
+ * <p>A reference is stored only if it differs from the one there, because the collector's write barrier costs more
+ * than the comparison.
+ */
+public abstract class Slots {
+    /** Which of its yield points the method is at. */
+    public short state;
+    /** Saved numbers. A long or a double takes a pair. */
+    public int int0, int1, int2, int3;
+    /** Saved references. */
+    public Object reference0, reference1;
+    private Overflow overflow;
+
+    /** Room for the few methods that need more. */
+    private static final class Overflow {
+        long[] numbers = {};
+        Object[] references = {};
+    }
+
+    Slots() {}
+
+    abstract Slots following();
+
+    void clear() {
+        reference0 = null;
+        reference1 = null;
+        if (overflow != null) Arrays.fill(overflow.references, null);
+    }
+
+    /** Sets {@link #reference0}. */
+    public final void reference0(Object value) {
+        if (reference0 != value) reference0 = value;
+    }
+
+    /** Sets {@link #reference1}. */
+    public final void reference1(Object value) {
+        if (reference1 != value) reference1 = value;
+    }
+
+    /** The long in {@link #int0} and {@link #int1}. */
+    public final long long0() {
+        return int0 & 0xFFFFFFFFL | (long) int1 << 32;
+    }
+
+    /** Sets {@link #int0} and {@link #int1}. */
+    public final void long0(long value) {
+        int0 = (int) value;
+        int1 = (int) (value >> 32);
+    }
+
+    /** The long in {@link #int2} and {@link #int3}. */
+    public final long long2() {
+        return int2 & 0xFFFFFFFFL | (long) int3 << 32;
+    }
+
+    /** Sets {@link #int2} and {@link #int3}. */
+    public final void long2(long value) {
+        int2 = (int) value;
+        int3 = (int) (value >> 32);
+    }
+
+    /** Makes room for this many numbers and references beyond the fields. */
+    public final void reserve(int numbers, int references) {
+        Overflow room = overflow;
+        if (room == null || room.numbers.length < numbers || room.references.length < references) grow(numbers, references);
+    }
+
+    private void grow(int numbers, int references) {
+        if (overflow == null) overflow = new Overflow();
+        overflow.numbers = Arrays.copyOf(overflow.numbers, Math.max(numbers, overflow.numbers.length));
+        overflow.references = Arrays.copyOf(overflow.references, Math.max(references, overflow.references.length));
+    }
+
+    /** A number beyond the fields. */
+    public final long number(int index) {
+        return overflow.numbers[index];
+    }
+
+    /** Sets a number beyond the fields. */
+    public final void number(long value, int index) {
+        overflow.numbers[index] = value;
+    }
+
+    /** A reference beyond the fields. */
+    public final Object reference(int index) {
+        return overflow.references[index];
+    }
+
+    /** Sets a reference beyond the fields. */
+    public final void reference(Object value, int index) {
+        Object[] references = overflow.references;
+        if (references[index] != value) references[index] = value;
+    }
+}
