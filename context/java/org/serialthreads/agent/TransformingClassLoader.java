@@ -1,0 +1,123 @@
+package org.serialthreads.agent;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.security.CodeSigner;
+import java.security.CodeSource;
+import java.security.ProtectionDomain;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.serialthreads.transformer.IStrategy;
+import org.serialthreads.transformer.NotTransformableException;
+
+/**
+ * Loads its own, rewritten copies of classes that its parent can find.
+ *
+ * <p>It runs the {@code tickweave} program, from {@code PATH} or the system property {@code tickweave.binary}. Loading
+ * a class that cannot be rewritten throws {@link NotTransformableException}.
+ */
+public class TransformingClassLoader extends ClassLoader {
+    private static final ClassLoader JDK = getSystemClassLoader().getParent();
+
+    private final IStrategy strategy;
+    private final List<String> prefixes;
+    private Set<File> classPath;
+    private Overlay overlay;
+
+    /**
+     * Makes a loader whose parent is the system class loader.
+     *
+     * @param strategy how to rewrite
+     * @param classPrefixes how the names of the classes to rewrite start; none means all classes
+     */
+    public TransformingClassLoader(IStrategy strategy, String... classPrefixes) {
+        this(getSystemClassLoader(), strategy, classPrefixes);
+    }
+
+    /**
+     * Makes a loader.
+     *
+     * @param parent finds the class files, and loads all other classes
+     * @param strategy how to rewrite
+     * @param classPrefixes how the names of the classes to rewrite start; none means all classes
+     */
+    public TransformingClassLoader(ClassLoader parent, IStrategy strategy, String... classPrefixes) {
+        super(parent);
+        this.strategy = strategy;
+        prefixes = Arrays.asList(classPrefixes.clone());
+    }
+
+    @Override
+    protected synchronized Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        Class<?> loaded = findLoadedClass(name);
+        if (loaded == null && isOwn(name)) {
+            try {
+                loaded = define(name);
+            } catch (IOException e) {
+                throw new ClassNotFoundException(name, e);
+            }
+        }
+        return loaded != null ? loaded : super.loadClass(name, resolve);
+    }
+
+    private boolean isOwn(String name) {
+        // The runtime is shared, so that the caller can cast what it loads to IRunnable.
+        if (name.startsWith("java.") || name.startsWith("org.serialthreads.")) {
+            return false;
+        }
+        return prefixes.isEmpty() || prefixes.stream().anyMatch(name::startsWith);
+    }
+
+    /** Null if the class is missing or belongs to the JDK. */
+    private Class<?> define(String name) throws IOException {
+        String internalName = name.replace('.', '/');
+        String entry = internalName + ".class";
+        if (JDK != null && JDK.getResource(entry) != null) {
+            return null;
+        }
+        URL resource = getResource(entry);
+        if (resource == null) {
+            byte[] generated = overlay == null ? null : overlay.find(internalName);
+            return generated == null ? null : defineClass(name, generated, 0, generated.length);
+        }
+        File root = ClassPath.rootOf(resource, entry);
+        if (overlay == null && root != null) {
+            classPath = ClassPath.visibleTo(getParent());
+            classPath.add(root.getCanonicalFile());
+            for (String prefix : prefixes) {
+                classPath.addAll(rootsOfPackage(prefix));
+            }
+            overlay = new Overlay(strategy, classPath, Collections.emptyList(), prefixes);
+        }
+        if (root == null || !classPath.contains(root.getCanonicalFile())) {
+            throw new NotTransformableException("cannot rewrite " + resource + ": its loader does not list that place. "
+                    + "Rewrite it at build time, with `tickweave rewrite`");
+        }
+        byte[] bytes = overlay.find(internalName);
+        if (bytes == null) {
+            try (InputStream input = resource.openStream()) {
+                bytes = Overlay.readAll(input);
+            }
+        }
+        CodeSource source = new CodeSource(root.toURI().toURL(), (CodeSigner[]) null);
+        return defineClass(name, bytes, 0, bytes.length, new ProtectionDomain(source, null, this, null));
+    }
+
+    /** Finds entries of a parent that does not list its class path. */
+    private Set<File> rootsOfPackage(String prefix) throws IOException {
+        Set<File> roots = new LinkedHashSet<>();
+        String folder = prefix.substring(0, Math.max(prefix.lastIndexOf('.'), 0)).replace('.', '/');
+        for (URL found : folder.isEmpty() ? Collections.<URL>emptyList() : Collections.list(getResources(folder))) {
+            File root = ClassPath.rootOf(found, folder);
+            if (root != null) {
+                roots.add(root.getCanonicalFile());
+            }
+        }
+        return roots;
+    }
+}
