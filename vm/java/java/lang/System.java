@@ -43,6 +43,7 @@ public final class System {
     public static String getProperty(String name, String otherwise) {
         if (name == null) throw new NullPointerException("key can't be null");
         if (name.isEmpty()) throw new IllegalArgumentException("key can't be empty");
+        if (name.equals("tickweave.allocated")) return Long.toString(memory(3));
         String value = changedProperties != null && changedProperties.containsKey(name) ? changedProperties.get(name) : hostProperty(name);
         return value != null ? value : otherwise;
     }

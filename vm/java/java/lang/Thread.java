@@ -1,6 +1,5 @@
 package java.lang;
 
-import java.util.Arrays;
 import java.util.Objects;
 
 /** The VM has one thread. Others can be made, but not started. */
