@@ -1,0 +1,171 @@
+use std::{
+    io::{self, Read, Write},
+    path::PathBuf,
+    str::FromStr,
+    time::Instant,
+};
+
+use super::{Error, Result, Vm};
+use crate::{
+    Embedded,
+    link::Source,
+    native::Host,
+    runtime::{Machine, Settings},
+};
+
+/// When methods are compiled to machine code. Without the feature `jit`, or on a processor that Cranelift does not
+/// support, each of these means `Off`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Jit {
+    /// Never: the interpreter does everything.
+    Off,
+    /// Once they are hot, on a background thread.
+    #[default]
+    On,
+    /// Before their first call, while the guest waits. This is for tests.
+    Eager,
+}
+
+impl FromStr for Jit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "off" => Ok(Self::Off),
+            "on" => Ok(Self::On),
+            "eager" => Ok(Self::Eager),
+            _ => Err("expected on, off or eager".into()),
+        }
+    }
+}
+
+enum Entry {
+    Path(PathBuf),
+    Ready(Source),
+}
+
+/// The settings of a [`Vm`]. Classes and resources are looked for in the order in which their sources were added.
+#[must_use]
+pub struct Builder {
+    entries: Vec<Entry>,
+    settings: Settings,
+    host: Host,
+}
+
+const MB: usize = 1 << 20;
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            settings: Settings { heap_limit: 1024 * MB, stack_limit: 4 * MB, stress: false, jit: Jit::On },
+            host: Host {
+                stdin: (Box::new(io::empty()) as Box<dyn Read + Send>).into(),
+                stdout: (Box::new(io::stdout()) as Box<dyn Write + Send>).into(),
+                stderr: (Box::new(io::stderr()) as Box<dyn Write + Send>).into(),
+                properties: Default::default(),
+                started: Instant::now(),
+            },
+        }
+    }
+}
+
+impl Builder {
+    /// Adds a jar or a class folder.
+    pub fn class_path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.entries.push(Entry::Path(path.into()));
+        self
+    }
+
+    /// Adds files that a build script has compiled into the program.
+    pub fn embedded(mut self, files: Embedded) -> Self {
+        if !files.is_sorted_by_key(|file| file.0) {
+            return self.files(files.iter().copied());
+        }
+        self.entries.push(Entry::Ready(Source::Embedded(files)));
+        self
+    }
+
+    /// Like [`Builder::embedded`], but ahead of every other source.
+    pub fn embedded_first(mut self, files: Embedded) -> Self {
+        self = self.embedded(files);
+        self.entries.rotate_right(1);
+        self
+    }
+
+    /// Adds files from memory, with names such as `p/Main.class`.
+    pub fn files(mut self, files: impl IntoIterator<Item = (impl Into<String>, impl Into<Vec<u8>>)>) -> Self {
+        let files = files.into_iter().map(|(name, bytes)| (name.into(), bytes.into())).collect();
+        self.entries.push(Entry::Ready(Source::Memory(files)));
+        self
+    }
+
+    /// The most bytes that the guest's objects may take before it gets an `OutOfMemoryError`. The default is 1 GB.
+    ///
+    /// A collection needs room for a second copy of the live objects, apart from large arrays.
+    pub fn heap_limit(mut self, bytes: usize) -> Self {
+        self.settings.heap_limit = bytes;
+        self
+    }
+
+    /// The most bytes that each tier's frames may take before the guest gets a `StackOverflowError`. The default is 4 MB.
+    pub fn stack_limit(mut self, bytes: usize) -> Self {
+        self.settings.stack_limit = bytes;
+        self
+    }
+
+    /// When to compile. The default is [`Jit::On`].
+    pub fn jit(mut self, jit: Jit) -> Self {
+        self.settings.jit = jit;
+        self
+    }
+
+    /// Collects at every allocation, and overwrites what was freed. This is for tests, and very slow.
+    pub fn stress_collector(mut self, stress: bool) -> Self {
+        self.settings.stress = stress;
+        self
+    }
+
+    /// Where `System.in` reads from. By default it is empty.
+    pub fn stdin(mut self, input: impl Read + Send + 'static) -> Self {
+        *self.host.stdin.get_mut() = Box::new(input);
+        self
+    }
+
+    /// Where `System.out` writes to. The default is the process's standard output.
+    pub fn stdout(mut self, output: impl Write + Send + 'static) -> Self {
+        *self.host.stdout.get_mut() = Box::new(output);
+        self
+    }
+
+    /// Where `System.err` writes to. The default is the process's standard error.
+    pub fn stderr(mut self, output: impl Write + Send + 'static) -> Self {
+        *self.host.stderr.get_mut() = Box::new(output);
+        self
+    }
+
+    /// Sets what `System.getProperty` gives.
+    pub fn property(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.host.properties.insert(name.into(), value.into());
+        self
+    }
+
+    /// Opens the class path and makes the VM. No guest code runs.
+    pub fn build(self) -> Result<Vm> {
+        let Self { entries, mut settings, host } = self;
+        for (what, bytes, least, most) in
+            [("heap", settings.heap_limit, MB, 1u64 << 40), ("stack", settings.stack_limit, 64 << 10, 1 << 32)]
+        {
+            if bytes < least || bytes as u64 > most {
+                return Err(Error::Usage(format!("the {what} limit is {bytes} bytes, and must be from {least} to {most}")));
+            }
+        }
+        settings.stack_limit = settings.stack_limit.next_multiple_of(16);
+        let open = |entry| match entry {
+            Entry::Path(path) => Source::open(&path).map_err(|source| Error::ClassPath { path, source }),
+            Entry::Ready(source) => Ok(source),
+        };
+        let sources = entries.into_iter().map(open).collect::<Result<_>>()?;
+        Vm::boot(Machine::new(&settings, sources, host).map_err(Error::Memory)?)
+    }
+}

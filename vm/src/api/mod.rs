@@ -1,0 +1,16 @@
+//! The public, safe API. Every value that the host passes in is checked against the guest's declaration.
+
+mod builder;
+mod calls;
+mod data;
+mod error;
+mod owner;
+mod value;
+
+pub use builder::{Builder, Jit};
+pub use calls::Method;
+pub use data::Field;
+pub use error::{Error, Exception, Result, StackFrame};
+pub use owner::{Guest, Snapshot, Stats, Stopper, Vm};
+pub(crate) use value::Declared;
+pub use value::{Arguments, Array, Element, FromGuest, IntoGuest, Object, Parameters};

@@ -1,0 +1,187 @@
+//! Who may touch a machine, and from which thread.
+#![expect(unsafe_code)]
+
+use std::{
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+    ptr,
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
+
+use super::{Builder, Error, Result, error::Fault};
+use crate::{
+    HeapStats,
+    memory::Addr,
+    runtime::{Machine, State},
+};
+
+/// A virtual machine. Its operations are those of [`Guest`], which it dereferences to.
+///
+/// A process can have any number of them, and each can move between threads. Dropping one frees its heap and its code.
+pub struct Vm {
+    /// A box. Compiled code and the stack hold pointers into it, so it is never borrowed mutably.
+    machine: Addr,
+    stopper: Stopper,
+    not_sync: PhantomData<*const Machine>,
+}
+
+// SAFETY: a machine's cells and raw pointers lead only to what it owns, and the host's closures and streams are `Send`.
+unsafe impl Send for Vm {}
+
+/// The operations on a VM. A native method of the host gets one too, to call back with.
+// It has no size, so that nobody can move or swap it, and is at the address of its machine.
+pub struct Guest {
+    not_sync: PhantomData<*const Machine>,
+    _unsized: [()],
+}
+
+impl Guest {
+    /// The result must be the only `Guest` that is in use until it is dropped.
+    pub(super) fn of<'a>(machine: Addr) -> &'a mut Self {
+        let empty = ptr::slice_from_raw_parts_mut(ptr::with_exposed_provenance_mut::<()>(machine.0), 0);
+        // SAFETY: it covers no bytes.
+        unsafe { &mut *(empty as *mut Self) }
+    }
+
+    #[inline(always)]
+    pub(super) fn machine(&self) -> &Machine {
+        Addr(ptr::from_ref(self).addr()).get()
+    }
+
+    /// Runs `body` on the guest's stack, and turns its fault into an error.
+    #[inline(always)]
+    pub(super) fn enter<T>(&mut self, body: impl FnOnce(&Machine) -> Result<T, Fault>) -> Result<T> {
+        let machine = self.machine();
+        machine.native_stack.enter(|outermost| {
+            let temporaries = machine.temporaries.borrow().len();
+            let result = body(machine).map_err(|fault| machine.report(fault, outermost));
+            machine.temporaries.borrow_mut().truncate(temporaries);
+            result
+        })
+    }
+
+    /// Collects the whole heap now.
+    pub fn collect(&mut self) {
+        self.machine().collect();
+    }
+
+    /// What the VM has done so far.
+    pub fn stats(&self) -> Stats {
+        let machine = self.machine();
+        let classes = machine.linker.classes.borrow().len();
+        let mut stats = Stats { heap: machine.heap.stats(), classes, ..Stats::default() };
+        machine.compiler.report(&mut stats);
+        stats
+    }
+}
+
+/// Counters for tuning and tests.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The collector's.
+    pub heap: HeapStats,
+    /// The classes that are loaded.
+    pub classes: usize,
+    /// The methods and loops that were compiled, each time counted.
+    pub compilations: u64,
+    /// The bytes of machine code.
+    pub code_size: usize,
+    /// The times that compiled code met what it had left out, and handed over to the interpreter.
+    pub deoptimizations: u64,
+    /// The longest that the guest has waited for the compiler.
+    pub longest_compiler_pause: Duration,
+}
+
+impl Vm {
+    /// Starts with no class path, and the default limits.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
+
+    pub(super) fn boot(machine: Machine) -> Result<Self> {
+        let machine = Addr(Box::into_raw(Box::new(machine)).expose_provenance());
+        let stopper = Stopper(Arc::new(Mutex::new(Some(Addr::of(&machine.get::<Machine>().limit)))));
+        let mut vm = Self { machine, stopper, not_sync: PhantomData };
+        vm.enter(|machine| Ok(machine.boot()?))?;
+        Ok(vm)
+    }
+
+    /// A handle with which any thread can stop the guest.
+    pub fn stopper(&self) -> Stopper {
+        self.stopper.clone()
+    }
+
+    /// Saves all of the guest's state: its objects, its static fields, and which classes are initialised.
+    pub fn snapshot(&mut self) -> Snapshot {
+        Snapshot(self.machine().save())
+    }
+
+    /// Goes back, or forwards, to a snapshot of this VM. Handles that did not exist when it was taken give errors.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        if snapshot.0.machine != self.machine().handles.machine {
+            return Err(Error::Usage("the snapshot is of another VM".into()));
+        }
+        self.machine().restore(&snapshot.0);
+        Ok(())
+    }
+}
+
+impl Deref for Vm {
+    type Target = Guest;
+
+    #[inline(always)]
+    fn deref(&self) -> &Guest {
+        Guest::of(self.machine)
+    }
+}
+
+impl DerefMut for Vm {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Guest {
+        Guest::of(self.machine)
+    }
+}
+
+impl Drop for Vm {
+    fn drop(&mut self) {
+        *self.stopper.0.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        // SAFETY: `boot` made the box, and no stopper can reach it any more.
+        drop(unsafe { Box::from_raw(ptr::with_exposed_provenance_mut::<Machine>(self.machine.0)) });
+    }
+}
+
+impl std::fmt::Debug for Vm {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Vm").field(&self.stats()).finish()
+    }
+}
+
+/// The state of a [`Vm`] at one moment. It can be restored any number of times.
+pub struct Snapshot(State);
+
+impl Snapshot {
+    /// The bytes of memory that it takes.
+    pub fn size(&self) -> usize {
+        self.0.size()
+    }
+}
+
+/// Stops a guest that does not return, from any thread.
+#[derive(Clone, Debug)]
+pub struct Stopper(Arc<Mutex<Option<Addr>>>);
+
+impl Stopper {
+    /// Makes the call that is under way, or else the next one, end with [`Error::Stopped`]. The guest cannot catch that,
+    /// and its `finally` blocks do not run. The VM stays usable.
+    pub fn stop(&self) {
+        let alive = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(limit) = *alive {
+            limit.get::<AtomicUsize>().store(usize::MAX, Ordering::Relaxed);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The layout of objects, which the collector and both tiers share.
+//!
+//! | Offset | Instance | Array | String |
+//! | --- | --- | --- | --- |
+//! | 0 | class id | class id | class id |
+//! | 4 | identity hash | identity hash | identity hash |
+//! | 8 | fields | length | length |
+//! | 12 | | | cached `hashCode` |
+//! | 16 | | elements | UTF-16 units |
+
+use classfile::Kind;
+
+use crate::memory::Addr;
+
+pub(crate) const HASH: usize = 4;
+pub(crate) const FIELDS: usize = 8;
+pub(crate) const LENGTH: usize = 8;
+pub(crate) const STRING_HASH: usize = 12;
+pub(crate) const ELEMENTS: usize = 16;
+
+/// How a field or an array element is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Storage {
+    Boolean,
+    Byte,
+    Char,
+    Short,
+    Int,
+    Float,
+    Long,
+    Double,
+    Reference,
+}
+
+impl Storage {
+    pub fn of(descriptor: &str) -> Self {
+        match descriptor.as_bytes()[0] {
+            b'Z' => Self::Boolean,
+            b'B' => Self::Byte,
+            b'C' => Self::Char,
+            b'S' => Self::Short,
+            b'I' => Self::Int,
+            b'F' => Self::Float,
+            b'J' => Self::Long,
+            b'D' => Self::Double,
+            _ => Self::Reference,
+        }
+    }
+
+    #[inline(always)]
+    pub const fn size(self) -> usize {
+        [1, 1, 2, 2, 4, 4, 8, 8, 8][self as usize]
+    }
+
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Float => Kind::Float,
+            Self::Long => Kind::Long,
+            Self::Double => Kind::Double,
+            Self::Reference => Kind::Reference,
+            _ => Kind::Int,
+        }
+    }
+
+    /// Reads a value as a register holds it: 32-bit kinds have zeros in the upper half.
+    #[inline(always)]
+    pub fn load(self, place: Addr) -> u64 {
+        match self {
+            Self::Boolean | Self::Byte => u64::from(place.read::<i8>() as u32),
+            Self::Char => place.read::<u16>().into(),
+            Self::Short => u64::from(place.read::<i16>() as u32),
+            Self::Int | Self::Float => place.read::<u32>().into(),
+            Self::Long | Self::Double | Self::Reference => place.read(),
+        }
+    }
+
+    /// Writes a value, without the write barrier.
+    #[inline(always)]
+    pub fn store(self, place: Addr, value: u64) {
+        match self {
+            Self::Boolean => place.write(value as u8 & 1),
+            Self::Byte => place.write(value as u8),
+            Self::Char | Self::Short => place.write(value as u16),
+            Self::Int | Self::Float => place.write(value as u32),
+            Self::Long | Self::Double | Self::Reference => place.write(value),
+        }
+    }
+}
+
+/// What the collector knows of a class. A class id is the offset of one of these.
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    /// The size of an instance, a multiple of eight.
+    pub size: usize,
+    /// For an array or a string, its elements.
+    pub elements: Option<Storage>,
+    /// The offsets of the reference fields, inherited ones included.
+    pub references: Box<[u32]>,
+}
+
+impl Shape {
+    pub fn array(elements: Storage) -> Self {
+        Self { size: ELEMENTS, elements: Some(elements), references: Box::default() }
+    }
+
+    #[inline(always)]
+    pub fn size_of(&self, object: Ref) -> usize {
+        self.elements.map_or(self.size, |elements| array_size(elements, object.length()))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn array_size(elements: Storage, length: usize) -> usize {
+    (ELEMENTS + length * elements.size() + 7) & !7
+}
+
+/// A reference. Any allocation may move its object, so only roots hold one across an allocation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct Ref(pub u64);
+
+impl Ref {
+    pub const NULL: Self = Self(0);
+
+    #[inline(always)]
+    pub fn is_null(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn at(self, offset: usize) -> Addr {
+        Addr(self.0 as usize).plus(offset)
+    }
+
+    #[inline(always)]
+    pub fn class_id(self) -> u32 {
+        self.at(0).read()
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        self.at(LENGTH).read::<u32>() as usize
+    }
+
+    /// The elements of an array of `T`, until the next allocation.
+    pub fn elements<'a, T>(self) -> &'a [T] {
+        self.at(ELEMENTS).view(self.length())
+    }
+
+    /// The elements of an array of `T`, until the next allocation. References need the write barrier.
+    pub fn elements_mut<'a, T>(self) -> &'a mut [T] {
+        self.at(ELEMENTS).slice(self.length())
+    }
+}
+
+impl From<Addr> for Ref {
+    #[inline(always)]
+    fn from(address: Addr) -> Self {
+        Self(address.0 as u64)
+    }
+}

@@ -1,0 +1,172 @@
+//! Turns an [`Unlinked`] instruction into one with offsets, addresses and targets.
+
+use classfile::{Constant, FieldOp, Insn, InvokeKind, Member, OBJECT};
+
+use super::{Class, Method, intrinsic, resolve::INCOMPATIBLE};
+use crate::{
+    heap::Storage,
+    ir::{CallSite, Inst, Operand, Unlinked},
+    runtime::{Machine, Trap},
+};
+
+/// The most bytes of code that an accessor has.
+const TRIVIAL_SIZE: usize = 6;
+
+pub(crate) struct Linked {
+    pub inst: Inst,
+    /// The class that has to be initialised before the instruction runs.
+    pub needs: Option<&'static Class>,
+}
+
+impl Machine {
+    /// The root of a string or class constant is still null: see [`Machine::fill_constant`].
+    pub fn link(&self, user: &'static Method, unlinked: &'static Unlinked) -> Result<Linked, Trap> {
+        let dst = unlinked.dst;
+        let constant = |slot| Inst::GetStatic { storage: Storage::Reference, dst, slot, fixed: Some(self.known().object) };
+        let inst = match &unlinked.symbol {
+            Insn::Const(Constant::String(text)) => constant(self.interned_slot(&text.to_utf16())?),
+            Insn::Const(Constant::Class(name)) => constant(self.resolve_class(user, name)?.mirror),
+            Insn::Field(op, field) => return self.link_field(user, unlinked, *op, field),
+            Insn::Invoke(kind, method) => return self.link_call(user, unlinked, *kind, method),
+            Insn::InvokeDynamic(site) => return Ok(self.direct_call(unlinked, self.link_dynamic(user, site)?)),
+            Insn::New(name, _) => {
+                let class = self.resolve_class(user, name)?;
+                if !class.is_instantiable() || class.shape.elements.is_some() {
+                    return Err(Trap::raise("java/lang/InstantiationError", class.to_string()));
+                }
+                return Ok(Linked { inst: Inst::New { dst, class }, needs: Some(class) });
+            }
+            Insn::NewArray(name, 1) => Inst::NewArray { dst, class: self.resolve_class(user, name)?, length: unlinked.reg(0) },
+            Insn::NewArray(name, _) => Inst::NewArrays { dst, class: self.resolve_class(user, name)?, lengths: &unlinked.operands },
+            Insn::CheckCast(name) if name == OBJECT => Inst::Nop,
+            Insn::CheckCast(name) => Inst::CheckCast { object: unlinked.reg(0), class: self.resolve_class(user, name)? },
+            Insn::InstanceOf(name) => Inst::InstanceOf { dst, object: unlinked.reg(0), class: self.resolve_class(user, name)? },
+            other => {
+                let message = format!("the embedded VM has no method handles or dynamic constants: {other} in {user}");
+                return Err(Trap::raise("java/lang/BootstrapMethodError", message));
+            }
+        };
+        Ok(Linked { inst, needs: None })
+    }
+
+    fn link_field(&self, user: &Method, unlinked: &Unlinked, op: FieldOp, member: &Member) -> Result<Linked, Trap> {
+        let (owner, field) = self.resolve_field(user, member)?;
+        if field.is_static() != matches!(op, FieldOp::GetStatic | FieldOp::PutStatic) {
+            let expected = if field.is_static() { "non-static" } else { "static" };
+            return Err(Trap::raise(INCOMPATIBLE, format!("Expected {expected} field {owner}.{}", field.name)));
+        }
+        // Before Java 9, any method of the class could write a final field.
+        let lenient = owner.file.as_ref().is_some_and(|file| file.version < 53);
+        let initializer = if field.is_static() { "<clinit>" } else { "<init>" };
+        let may_write = !field.is_final() || owner == user.owner && (lenient || user.name == initializer);
+        if matches!(op, FieldOp::Put | FieldOp::PutStatic) && !may_write {
+            let message = format!("{user} cannot change the final field {owner}.{}", field.name);
+            return Err(Trap::raise("java/lang/IllegalAccessError", message));
+        }
+        let (dst, storage, offset, slot) = (unlinked.dst, field.storage, field.place as u32, crate::memory::Addr(field.place));
+        let inst = match op {
+            FieldOp::Get => Inst::GetField { storage, dst, object: unlinked.reg(0), offset },
+            FieldOp::Put => Inst::PutField { storage, object: unlinked.reg(0), offset, value: unlinked.operands[1].1 },
+            FieldOp::PutStatic => Inst::PutStatic { storage, slot, value: unlinked.operands[0].1 },
+            FieldOp::GetStatic => {
+                let fixed = field.is_final() && !(lenient && is_written_later(owner, member));
+                Inst::GetStatic { storage, dst, slot, fixed: fixed.then_some(owner) }
+            }
+        };
+        Ok(Linked { inst, needs: field.is_static().then_some(owner) })
+    }
+
+    fn link_call(
+        &self,
+        user: &'static Method,
+        unlinked: &'static Unlinked,
+        kind: InvokeKind,
+        member: &Member,
+    ) -> Result<Linked, Trap> {
+        // The translator's name for `new String(...)`. The verifier lets no class file use it.
+        if member.name == "<new>" {
+            let parameters = member.descriptor.trim_end_matches("Ljava/lang/String;");
+            let (string, constructor) = self.resolve_method(user, &member.sibling("<init>", format!("{parameters}V")))?;
+            let missing = || Trap::raise("java/lang/NoSuchMethodError", constructor.to_string());
+            return Ok(self.direct_call(unlinked, string.declared_method("create", &member.descriptor).ok_or_else(missing)?));
+        }
+        let (named, method) = self.resolve_method(user, member)?;
+        if method.is_static() != (kind == InvokeKind::Static) {
+            let expected = if method.is_static() { "an instance" } else { "a static" };
+            return Err(Trap::raise(INCOMPATIBLE, format!("Expected {expected} method: {method}")));
+        }
+        if kind == InvokeKind::Virtual && named.is_interface() || kind == InvokeKind::Interface && !named.is_interface() {
+            return Err(Trap::raise(INCOMPATIBLE, format!("{method} is called with the wrong instruction")));
+        }
+        if kind == InvokeKind::Special && method.name != "<init>" {
+            return Ok(self.direct_call(unlinked, special_target(user.owner, named, method)?));
+        }
+        if matches!(kind, InvokeKind::Static | InvokeKind::Special) || kind == InvokeKind::Virtual && method.is_final() {
+            return Ok(self.direct_call(unlinked, method));
+        }
+        let site = self.call_site(unlinked, method, true, (kind == InvokeKind::Interface).then_some(named));
+        Ok(Linked { inst: site, needs: None })
+    }
+
+    fn call_site(&self, call: &'static Unlinked, method: &'static Method, is_virtual: bool, interface: Option<&'static Class>) -> Inst {
+        Inst::Call(self.arena.keep(CallSite {
+            dst: call.dst,
+            arguments: &call.operands,
+            method,
+            is_virtual,
+            interface,
+            receivers: Default::default(),
+            others: 0.into(),
+            selector: 0.into(),
+        }))
+    }
+
+    fn direct_call(&self, call: &'static Unlinked, method: &'static Method) -> Linked {
+        let inlined = intrinsic::instruction(method, call).or_else(|| self.accessor(method, call));
+        let inst = inlined.unwrap_or_else(|| self.call_site(call, method, false, None));
+        Linked { inst, needs: method.is_static().then_some(method.owner) }
+    }
+
+    /// One instruction that does what a call of a getter, a setter or an empty method does, exceptions included.
+    fn accessor(&self, method: &'static Method, call: &Unlinked) -> Option<Inst> {
+        let size = method.owner.file.as_ref()?.methods[method.index].code_size()?;
+        let code = (size <= TRIVIAL_SIZE).then(|| self.prepare(method).ok())??;
+        let has_receiver = !method.is_static();
+        let first = match code.inst(0) {
+            Inst::Unlinked(unlinked) if has_receiver && matches!(unlinked.symbol, Insn::Field(FieldOp::Get | FieldOp::Put, _)) => {
+                self.link(method, unlinked).ok()?.inst
+            }
+            other => other,
+        };
+        let argument = |operand| if let Operand::Reg(reg) = operand { call.operands[usize::from(reg)].1 } else { operand };
+        match (first, code.insts.get(1).map(std::cell::Cell::get)) {
+            (Inst::Return { value: None }, _) if has_receiver => Some(Inst::NullCheck { object: call.reg(0) }),
+            (Inst::Return { value: None }, _) => Some(Inst::Nop),
+            (Inst::Return { value: Some((kind, src)) }, _) if !has_receiver => Some(Inst::Move { kind, dst: call.dst, src: argument(src) }),
+            _ if !has_receiver => None,
+            (Inst::GetField { storage, dst, object: 0, offset }, Some(Inst::Return { value: Some((_, value)) })) => {
+                (value == Operand::Reg(dst)).then(|| Inst::GetField { storage, dst: call.dst, object: call.reg(0), offset })
+            }
+            (Inst::PutField { storage, object: 0, offset, value }, Some(Inst::Return { value: None })) => {
+                Some(Inst::PutField { storage, object: call.reg(0), offset, value: argument(value) })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether a method other than the initialiser may write this static field of `owner`.
+fn is_written_later(owner: &Class, field: &Member) -> bool {
+    let writes = |op: &classfile::Op| matches!(&op.insn, Insn::Field(FieldOp::PutStatic, other) if other.name == field.name);
+    let Some(file) = &owner.file else { return false };
+    let mut bodies = file.methods.iter().filter(|method| method.name != "<clinit>").filter_map(|method| file.body(method).ok()?);
+    bodies.any(|body| body.code.iter().any(writes))
+}
+
+/// The method that `invokespecial` runs (JVMS 6.5).
+fn special_target(user: &'static Class, named: &'static Class, resolved: &'static Method) -> Result<&'static Method, Trap> {
+    let is_super_call = !named.is_interface() && user != named && user.host.is_none() && user.extends(named);
+    let start = user.superclass.filter(|_| is_super_call && !resolved.is_private()).unwrap_or(named);
+    let declared = start.lineage().filter_map(|class| class.declared_method(&resolved.name, &resolved.descriptor));
+    start.concrete(declared.into_iter().find(|method| !method.is_static()), resolved)
+}

@@ -1,0 +1,337 @@
+//! Loading and preparation (JVMS 5.3, 5.4.2).
+
+use std::{
+    borrow::Cow,
+    cell::{Cell, OnceCell, RefCell},
+    cmp::Reverse,
+};
+
+use classfile::{Body, ClassAccessFlags, Kind, MethodAccessFlags, NEWEST_VERSION, OBJECT, Text, descriptor};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{
+    CORE_LIBRARY, Class, Field, Initialization, Method, PRIMITIVES, STRING,
+    class::DISPLAY,
+    dispatch, format,
+    source::{find_embedded, is_core_name},
+};
+use crate::{
+    heap::{Shape, Storage, object::FIELDS},
+    memory::Addr,
+    runtime::{Machine, Trap},
+};
+
+/// The longest chain of supertypes.
+const MAX_DEPTH: usize = 500;
+
+/// What differs between kinds of class. [`Machine::register`] adds the rest.
+struct Blueprint {
+    name: Text,
+    access: ClassAccessFlags,
+    superclass: Option<&'static Class>,
+    interfaces: Box<[&'static Class]>,
+    component: Option<&'static Class>,
+    host: Option<&'static Class>,
+    file: Option<classfile::Class>,
+}
+
+impl Machine {
+    /// A class or array by the name that instructions use.
+    pub fn load(&self, name: &str) -> Result<&'static Class, Trap> {
+        self.find_class(name)?.ok_or_else(|| Trap::raise("java/lang/NoClassDefFoundError", name))
+    }
+
+    /// Gives `None` if this very class is missing, and an error for any other fault.
+    pub fn find_class(&self, name: &str) -> Result<Option<&'static Class>, Trap> {
+        if let Some(class) = self.linker.loaded(name) {
+            return Ok(Some(class));
+        }
+        if let Some(component) = name.strip_prefix('[').filter(|_| descriptor::is_field(name)) {
+            let component = match PRIMITIVES.iter().find(|primitive| primitive.0 == component) {
+                Some(&(_, keyword)) => self.primitive(keyword)?,
+                None => self.find_class(descriptor::class_name(component))?,
+            };
+            return component.map(|component| self.array_of(component)).transpose();
+        }
+        let entry = format!("{name}.class");
+        let bytes = if !descriptor::is_class_name(name) {
+            None
+        } else if is_core_name(name) {
+            find_embedded(CORE_LIBRARY, &entry).map(Cow::from)
+        } else {
+            self.linker.read(&entry).map_err(|cause| Trap::raise("java/lang/NoClassDefFoundError", cause))?
+        };
+        bytes.map(|bytes| self.define(name, &bytes)).transpose()
+    }
+
+    /// The class of a field descriptor.
+    pub fn load_type(&self, descriptor: &str) -> Result<Option<&'static Class>, Trap> {
+        let is_reference = Kind::of(descriptor) == Some(Kind::Reference);
+        is_reference.then(|| self.load(descriptor::class_name(descriptor))).transpose()
+    }
+
+    fn define(&self, name: &str, bytes: &[u8]) -> Result<&'static Class, Trap> {
+        let malformed = |cause: String| Trap::raise("java/lang/ClassFormatError", format!("{name}: {cause}"));
+        let file = classfile::Class::parse(bytes).map_err(|error| malformed(error.to_string()))?;
+        if !(45..=NEWEST_VERSION).contains(&file.version) {
+            let message = format!(
+                "{name} has class file version {}, and this VM reads up to {NEWEST_VERSION}. Compile it with --release {}",
+                file.version,
+                NEWEST_VERSION - 44
+            );
+            return Err(Trap::raise("java/lang/UnsupportedClassVersionError", message));
+        }
+        if file.name != name {
+            return Err(Trap::raise("java/lang/NoClassDefFoundError", format!("{name} (wrong name: {})", file.name)));
+        }
+        format::check(&file).map_err(malformed)?;
+        if self.linker.loading.borrow().contains(&file.name) {
+            return Err(Trap::raise("java/lang/ClassCircularityError", name));
+        }
+        self.linker.loading.borrow_mut().push(file.name.clone());
+        let class = self.derive(file, None, Vec::new());
+        self.linker.loading.borrow_mut().pop();
+        class
+    }
+
+    /// Makes a class from its file. A class that the VM generated has a host, and a body for each method.
+    pub(super) fn derive(
+        &self,
+        file: classfile::Class,
+        host: Option<&'static Class>,
+        bodies: Vec<Body>,
+    ) -> Result<&'static Class, Trap> {
+        let too_deep = || {
+            let message = format!("{} has a chain of more than {MAX_DEPTH} supertypes", file.name.dotted());
+            Trap::raise("java/lang/LinkageError", message)
+        };
+        if self.linker.loading.borrow().len() > MAX_DEPTH {
+            return Err(too_deep());
+        }
+        let supertype = |name: &Text, interface| self.supertype(&file, host, name, interface);
+        let superclass = file.superclass.as_ref().map(|name| supertype(name, false)).transpose()?;
+        let interfaces = file.interfaces.iter().map(|name| supertype(name, true)).collect::<Result<_, _>>()?;
+        if superclass.is_some_and(|class| class.lineage().count() > MAX_DEPTH) {
+            return Err(too_deep());
+        }
+        let overridden = overridden_by(&file, superclass)?;
+        let (name, access) = (file.name.clone(), file.access);
+        let blueprint = Blueprint { name, access, superclass, interfaces, component: None, host, file: Some(file) };
+        let class = self.register(blueprint)?;
+        self.add_methods(class, bodies);
+        for method in overridden.into_iter().filter(|method| !method.overridden.replace(true)) {
+            self.on_overridden(method);
+        }
+        self.linker.by_name.borrow_mut().insert(class.name.clone(), class);
+        Ok(class)
+    }
+
+    fn supertype(
+        &self,
+        file: &classfile::Class,
+        host: Option<&Class>,
+        name: &Text,
+        interface: bool,
+    ) -> Result<&'static Class, Trap> {
+        let found = self.load(name)?;
+        let subclass = file.name.dotted();
+        let permitted = found.file.as_ref().and_then(|file| file.permitted_subclasses().ok()).unwrap_or_default();
+        let fault = if found.is_interface() != interface {
+            if interface { "is not an interface" } else { "is an interface" }
+        } else if found.access.contains(ClassAccessFlags::FINAL) {
+            "is final"
+        } else if !permitted.is_empty() && !permitted.contains(&file.name) {
+            "is sealed"
+        } else if host.is_none() && !found.is_accessible_from(&file.name) {
+            return Err(Trap::raise("java/lang/IllegalAccessError", format!("{subclass} cannot access its supertype {found}")));
+        } else {
+            return Ok(found);
+        };
+        let message = format!("{subclass} cannot inherit from {found}, which {fault}");
+        Err(Trap::raise("java/lang/IncompatibleClassChangeError", message))
+    }
+
+    /// A primitive type or `void`, by its keyword.
+    pub fn primitive(&self, keyword: &str) -> Result<Option<&'static Class>, Trap> {
+        if !PRIMITIVES.iter().any(|primitive| primitive.1 == keyword) {
+            return Ok(None);
+        }
+        // No class name has a semicolon.
+        let key = Text::from(format!("{keyword};"));
+        if let Some(class) = self.linker.loaded(&key) {
+            return Ok(Some(class));
+        }
+        let class = self.register(Blueprint {
+            name: keyword.into(),
+            access: ClassAccessFlags::PUBLIC | ClassAccessFlags::FINAL | ClassAccessFlags::ABSTRACT,
+            superclass: None,
+            interfaces: Box::default(),
+            component: None,
+            host: None,
+            file: None,
+        })?;
+        self.linker.by_name.borrow_mut().insert(key, class);
+        Ok(Some(class))
+    }
+
+    pub fn array_of(&self, component: &'static Class) -> Result<&'static Class, Trap> {
+        if let Some(array) = component.array.get() {
+            return Ok(array);
+        }
+        let primitive = PRIMITIVES.iter().find(|primitive| component.is_primitive() && component.name == primitive.1);
+        let element = primitive.map_or_else(|| descriptor::of_class(&component.name), |primitive| primitive.0.into());
+        if element == "V" || element.bytes().take_while(|&byte| byte == b'[').count() == 255 {
+            return Err(Trap::raise("java/lang/IllegalArgumentException", format!("there is no array of {component}")));
+        }
+        let array = self.register(Blueprint {
+            name: format!("[{element}").into(),
+            access: component.access & ClassAccessFlags::PUBLIC | ClassAccessFlags::FINAL | ClassAccessFlags::ABSTRACT,
+            superclass: Some(self.load(OBJECT)?),
+            interfaces: [self.load("java/lang/Cloneable")?, self.load("java/io/Serializable")?].into(),
+            component: Some(component),
+            host: None,
+            file: None,
+        })?;
+        self.linker.by_name.borrow_mut().insert(array.name.clone(), array);
+        Ok(component.array.get_or_init(|| array))
+    }
+
+    fn register(&self, blueprint: Blueprint) -> Result<&'static Class, Trap> {
+        let Blueprint { name, access, superclass, interfaces, component, host, file } = blueprint;
+        let (fields, fields_end) = self.lay_out(file.as_ref(), superclass)?;
+        let shape = if component.is_some() {
+            Shape::array(Storage::of(&name[1..]))
+        } else if name == STRING {
+            Shape::array(Storage::Char)
+        } else {
+            let inherited = superclass.iter().flat_map(|class| class.shape.references.iter().copied());
+            let own = fields.iter().filter(|field| !field.is_static() && field.storage == Storage::Reference);
+            let references = inherited.chain(own.map(|field| field.place as u32)).collect();
+            Shape { size: fields_end.next_multiple_of(8), elements: None, references }
+        };
+        let mut seen = FxHashSet::default();
+        let inherited = superclass.iter().flat_map(|class| &class.all_interfaces);
+        let own = interfaces.iter().flat_map(|direct| direct.all_interfaces.iter().chain([direct]));
+        let all_interfaces = own.chain(inherited).copied().filter(|class| seen.insert(class.id)).collect();
+        let in_display = file.is_some() && !access.contains(ClassAccessFlags::INTERFACE);
+        let depth = Some(superclass.map_or(0, |class| class.lineage().count())).filter(|&depth| in_display && depth < DISPLAY);
+        let mirror = self.new_static(Storage::Reference)?;
+        let class = self.linker.space.place(|id| {
+            let mut display = superclass.map_or([0; DISPLAY], |class| class.display);
+            depth.inspect(|&depth| display[depth] = id);
+            Class {
+                shape,
+                display,
+                table: Addr(self.linker.empty_table.borrow().as_ptr().expose_provenance()).into(),
+                id,
+                depth,
+                component,
+                store_check: component.filter(|class| class.name != OBJECT).map_or(0, |class| class.id),
+                selector: Cell::new(0),
+                own_table: RefCell::default(),
+                name,
+                access,
+                superclass,
+                interfaces,
+                all_interfaces,
+                fields,
+                methods: OnceCell::new(),
+                methods_by_name: OnceCell::new(),
+                fields_end,
+                initialization: Cell::new(if file.is_some() { Initialization::NotStarted } else { Initialization::Done }),
+                file,
+                host,
+                nest_host: OnceCell::new(),
+                array: OnceCell::new(),
+                mirror,
+                provisional: RefCell::default(),
+            }
+        });
+        let class = class.ok_or_else(|| Trap::raise("java/lang/OutOfMemoryError", "too many classes"))?;
+        self.linker.classes.borrow_mut().push(class);
+        Ok(class)
+    }
+
+    /// Gives the fields, and where those of an instance end.
+    fn lay_out(&self, file: Option<&classfile::Class>, superclass: Option<&Class>) -> Result<(Box<[Field]>, usize), Trap> {
+        let declare = |field: &classfile::Field| Field {
+            name: field.name.clone(),
+            descriptor: field.descriptor.clone(),
+            access: field.access,
+            storage: Storage::of(&field.descriptor),
+            place: 0,
+        };
+        let mut fields: Box<[_]> = file.iter().flat_map(|file| &file.fields).map(declare).collect();
+        let mut by_size: Vec<_> = fields.iter_mut().collect();
+        by_size.sort_by_key(|field| Reverse(field.storage.size()));
+        // Small fields first fill the padding after the superclass's.
+        let mut padding = superclass.map_or(FIELDS, |class| class.fields_end);
+        let start = padding.next_multiple_of(8);
+        let mut end = start;
+        for field in by_size {
+            let size = field.storage.size();
+            field.place = if field.is_static() {
+                self.new_static(field.storage)?.0
+            } else if padding.next_multiple_of(size) + size <= start {
+                padding = padding.next_multiple_of(size) + size;
+                padding - size
+            } else {
+                end += size;
+                end - size
+            };
+        }
+        Ok((fields, if end == start { padding } else { end }))
+    }
+
+    fn add_methods(&self, owner: &'static Class, bodies: Vec<Body>) {
+        let (mut bodies, mut all) = (bodies.into_iter(), self.linker.methods.borrow_mut());
+        let first = all.len();
+        let mut by_name = FxHashMap::<Text, Vec<_>>::default();
+        for (index, declared) in owner.file.iter().flat_map(|file| &file.methods).enumerate() {
+            let receiver = (!declared.is_static()).then_some(Kind::Reference);
+            let method = self.arena.keep(Method {
+                entry: dispatch::bridge().into(),
+                fuel: Cell::new(0),
+                start: Cell::default(),
+                id: all.len() as u32,
+                owner,
+                name: declared.name.clone(),
+                descriptor: declared.descriptor.clone(),
+                access: declared.access,
+                parameters: receiver.into_iter().chain(descriptor::parameter_kinds(&declared.descriptor)).collect(),
+                result: Kind::of(descriptor::result(&declared.descriptor)),
+                index,
+                generated: bodies.next(),
+                code: OnceCell::new(),
+                native: RefCell::default(),
+                overridden: Cell::new(false),
+                selector: Cell::new(0),
+                declared: OnceCell::new(),
+                #[cfg(feature = "jit")]
+                tier: Default::default(),
+            });
+            by_name.entry(method.name.clone()).or_default().push(method);
+            all.push(method);
+        }
+        owner.methods.get_or_init(|| all[first..].into());
+        owner.methods_by_name.get_or_init(|| by_name);
+    }
+}
+
+/// The superclasses' methods that the class may override. Overriding a final one is an error.
+fn overridden_by(file: &classfile::Class, superclass: Option<&'static Class>) -> Result<Vec<&'static Method>, Trap> {
+    let mut overridden = Vec::new();
+    let is_virtual = |access: MethodAccessFlags| !access.intersects(MethodAccessFlags::STATIC | MethodAccessFlags::PRIVATE);
+    for method in file.methods.iter().filter(|method| is_virtual(method.access) && method.name != "<init>") {
+        let lineage = superclass.into_iter().flat_map(Class::lineage);
+        let same = lineage.filter_map(|class| class.declared_method(&method.name, &method.descriptor));
+        for inherited in same.filter(|inherited| is_virtual(inherited.access)) {
+            if inherited.is_final() && inherited.is_overridable_in(descriptor::package(&file.name)) {
+                let message = format!("{} overrides the final method {inherited}", file.name.dotted());
+                return Err(Trap::raise("java/lang/IncompatibleClassChangeError", message));
+            }
+            overridden.extend((!file.is_interface()).then_some(inherited));
+        }
+    }
+    Ok(overridden)
+}

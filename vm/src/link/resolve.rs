@@ -1,0 +1,135 @@
+//! Resolution and access control (JVMS 5.4.3, 5.4.4).
+
+use classfile::{ClassAccessFlags, Member, MethodAccessFlags, descriptor};
+
+use super::{
+    Class, Field, Method,
+    class::{signature, type_name},
+    source::is_core_name,
+};
+use crate::runtime::{Machine, Trap};
+
+pub(super) const INCOMPATIBLE: &str = "java/lang/IncompatibleClassChangeError";
+
+impl Class {
+    pub(super) fn is_accessible_from(&self, user: &str) -> bool {
+        if let Some(component) = self.component {
+            return component.is_accessible_from(user);
+        }
+        let exported = !self.name.starts_with("jdk/") || is_core_name(user);
+        exported && (self.access.contains(ClassAccessFlags::PUBLIC) || self.package() == descriptor::package(user))
+    }
+
+    /// Field lookup, with the declaring class (JVMS 5.4.3.2).
+    pub fn find_field(&'static self, matches: impl Fn(&Field) -> bool) -> Option<(&'static Class, &'static Field)> {
+        let with_interfaces = |class: &'static Class| {
+            let interfaces = class.interfaces.iter().flat_map(|&direct| {
+                std::iter::once(direct).chain(direct.all_interfaces.iter().rev().copied())
+            });
+            std::iter::once(class).chain(interfaces)
+        };
+        let mut classes = self.lineage().flat_map(with_interfaces);
+        classes.find_map(|class| Some((class, class.fields.iter().find(|field| matches(field))?)))
+    }
+
+    /// Method lookup (JVMS 5.4.3.3, 5.4.3.4).
+    pub fn find_method(&'static self, name: &str, descriptor: &str) -> Option<&'static Method> {
+        let visible = |method: &&Method| {
+            !self.is_interface() || method.owner == self || method.access.contains(MethodAccessFlags::PUBLIC) && !method.is_static()
+        };
+        let declared = self.lineage().find_map(|class| class.declared_method(name, descriptor).filter(visible));
+        declared.or_else(|| self.most_specific(name, descriptor).into_iter().min_by_key(|method| method.is_abstract()))
+    }
+
+    /// The maximally specific superinterface methods.
+    pub(super) fn most_specific(&self, name: &str, descriptor: &str) -> Vec<&'static Method> {
+        let declared = self.all_interfaces.iter().filter_map(|interface| interface.declared_method(name, descriptor));
+        let all: Vec<_> = declared.filter(|method| !method.is_private() && !method.is_static()).collect();
+        let hidden = |method: &Method| all.iter().any(|other| other.owner.all_interfaces.contains(&method.owner));
+        all.iter().copied().filter(|method| !hidden(method)).collect()
+    }
+}
+
+/// Says which method wanted what is missing, since the core library is smaller than the JDK's.
+fn needed_by(what: &str, owner: &str, user: &Method) -> String {
+    let hint = if is_core_name(owner) { "; the embedded VM's core library does not have it" } else { "" };
+    let user = user.owner.host.map_or_else(|| format!("{}.{}", user.owner, user.name), |host| host.to_string());
+    format!("{what} (needed by {user}{hint})")
+}
+
+impl Machine {
+    /// Loads a class, and names `user` if it is missing.
+    pub(super) fn load_for(&self, user: &Method, name: &str) -> Result<&'static Class, Trap> {
+        self.find_class(name)?.ok_or_else(|| Trap::raise("java/lang/NoClassDefFoundError", needed_by(name, name, user)))
+    }
+
+    pub(super) fn resolve_class(&self, user: &Method, name: &str) -> Result<&'static Class, Trap> {
+        let class = self.load_for(user, name)?;
+        // Generated code names only types that are in descriptors of its host.
+        if user.owner.host.is_none() && !class.is_accessible_from(&user.owner.name) {
+            return Err(Trap::raise("java/lang/IllegalAccessError", format!("{} cannot access {class}", user.owner)));
+        }
+        Ok(class)
+    }
+
+    pub(super) fn resolve_field(&self, user: &Method, field: &Member) -> Result<(&'static Class, &'static Field), Trap> {
+        let named = self.resolve_class(user, &field.owner)?;
+        let what = || format!("{} {named}.{}", type_name(&field.descriptor), field.name);
+        let (owner, found) = named
+            .find_field(|other| other.name == field.name && other.descriptor == field.descriptor)
+            .ok_or_else(|| Trap::raise("java/lang/NoSuchFieldError", needed_by(&what(), &field.owner, user)))?;
+        self.check_access(user, named, owner, found.access.bits(), &what)?;
+        Ok((owner, found))
+    }
+
+    /// Gives the class that the reference names, and the method.
+    pub(super) fn resolve_method(&self, user: &Method, method: &Member) -> Result<(&'static Class, &'static Method), Trap> {
+        let named = self.resolve_class(user, &method.owner)?;
+        if named.is_interface() != method.in_interface {
+            let [found, expected] = if method.in_interface { ["class", "interface"] } else { ["interface", "class"] };
+            return Err(Trap::raise(INCOMPATIBLE, format!("Found {found} {named}, but {expected} was expected")));
+        }
+        let what = || signature(&method.owner, &method.name, &method.descriptor);
+        let found = named
+            .find_method(&method.name, &method.descriptor)
+            .filter(|found| found.name != "<clinit>" && (found.name != "<init>" || found.owner == named))
+            .ok_or_else(|| Trap::raise("java/lang/NoSuchMethodError", needed_by(&what(), &method.owner, user)))?;
+        if named.component.is_none() || found.name != "clone" {
+            self.check_access(user, named, found.owner, found.access.bits(), &what)?;
+        }
+        Ok((named, found))
+    }
+
+    /// Fields and methods have the same bits for these modifiers.
+    fn check_access(
+        &self,
+        user: &Method,
+        named: &'static Class,
+        owner: &'static Class,
+        access: u16,
+        what: &dyn Fn() -> String,
+    ) -> Result<(), Trap> {
+        let (access, from) = (MethodAccessFlags::from_bits_retain(access), user.owner.host.unwrap_or(user.owner));
+        let allowed = if access.contains(MethodAccessFlags::PUBLIC) || owner == from || owner == user.owner {
+            true
+        } else if access.contains(MethodAccessFlags::PRIVATE) {
+            self.nest_host(owner) == self.nest_host(from)
+        } else {
+            let related = access.contains(MethodAccessFlags::STATIC) || named.extends(from) || from.extends(named);
+            owner.package() == from.package() || access.contains(MethodAccessFlags::PROTECTED) && from.extends(owner) && related
+        };
+        if allowed { Ok(()) } else { Err(Trap::raise("java/lang/IllegalAccessError", format!("{from} cannot access {}", what()))) }
+    }
+
+    /// A class whose claim to a nest fails is its own host.
+    fn nest_host(&self, class: &'static Class) -> &'static Class {
+        class.nest_host.get_or_init(|| {
+            let claimed = class.file.as_ref().and_then(|file| self.load(&file.nest_host()).ok());
+            let accepts = |host: &&Class| {
+                let members = host.file.as_ref().and_then(|file| file.nest_members().ok()).unwrap_or_default();
+                host.package() == class.package() && members.contains(&class.name)
+            };
+            claimed.filter(accepts).unwrap_or(class)
+        })
+    }
+}

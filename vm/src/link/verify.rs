@@ -1,0 +1,111 @@
+//! Gets a method ready to run: verifies it with the analyzer, and translates it.
+
+use std::cell::Cell;
+
+use analyzer::{Step, Subtyping};
+use classfile::{Body, FieldOp, Insn, InvokeKind, MethodAccessFlags, OBJECT, Text, Type};
+
+use super::{Class, Method, intrinsic};
+use crate::{
+    ir::{Code, translate},
+    memory::Addr,
+    runtime::{Machine, Trap},
+};
+
+/// Answers the verifier's questions by loading classes.
+struct Loader<'a> {
+    machine: &'a Machine,
+    user: &'a Method,
+    /// Why a class could not be loaded.
+    failure: Cell<Option<Trap>>,
+}
+
+impl Loader<'_> {
+    fn load(&self, name: &str) -> Step<&'static Class> {
+        self.machine.load_for(self.user, name).map_err(|trap| {
+            self.failure.set(Some(trap));
+            String::new()
+        })
+    }
+
+    /// JVMS 4.10.1.8: a protected member of a superclass in another package is used only on this class's own instances.
+    fn check_protected(&self, insn: &Insn, stack: &[Type]) -> Step {
+        let (Insn::Field(FieldOp::Get | FieldOp::Put, member) | Insn::Invoke(InvokeKind::Virtual | InvokeKind::Special, member)) = insn
+        else {
+            return Ok(());
+        };
+        let user = self.user.owner;
+        let Some(named) = user.lineage().skip(1).find(|class| class.name == member.owner) else { return Ok(()) };
+        let found = if matches!(insn, Insn::Field(..)) {
+            let field = named.find_field(|field| field.name == member.name && field.descriptor == member.descriptor);
+            field.map(|(owner, field)| (owner, field.access.bits()))
+        } else {
+            named.find_method(&member.name, &member.descriptor).map(|method| (method.owner, method.access.bits()))
+        };
+        let protected = MethodAccessFlags::PROTECTED.bits();
+        if found.is_none_or(|(owner, access)| access & protected == 0 || owner.package() == user.package()) {
+            return Ok(());
+        }
+        let allowed = match stack.len().checked_sub(analyzer::effect(insn).0).map(|receiver| &stack[receiver]) {
+            Some(Type::Object(array)) if array.starts_with('[') => member.name == "clone",
+            Some(Type::Object(class)) => self.is_assignable(class, &user.name)?,
+            Some(Type::Uninitialized(_)) => false,
+            _ => true,
+        };
+        if allowed { Ok(()) } else { Err(format!("at `{insn}`: the member is protected, and the object is not a {user}")) }
+    }
+}
+
+impl Subtyping for Loader<'_> {
+    fn is_assignable(&self, from: &Text, to: &Text) -> Step<bool> {
+        let to = self.load(to)?;
+        Ok(to.is_interface() || self.load(from)?.extends(to))
+    }
+
+    fn common_superclass(&self, first: &Text, second: &Text) -> Step<Text> {
+        let second = self.load(second)?;
+        let common = self.load(first)?.lineage().find(|class| !class.is_interface() && second.extends(class));
+        Ok(common.map_or_else(|| OBJECT.into(), |class| class.name.clone()))
+    }
+}
+
+impl Machine {
+    /// Whether the method runs as Rust code.
+    pub fn is_foreign(&self, method: &Method) -> bool {
+        method.is_native() && method.code.get().is_none() && (method.native.borrow().is_some() || intrinsic::body(method).is_none())
+    }
+
+    pub fn prepare(&self, method: &'static Method) -> Result<&'static Code, Trap> {
+        if let Some(code) = method.code.get() {
+            return Ok(code);
+        }
+        let body = match method.generated.clone().or_else(|| intrinsic::body(method)) {
+            Some(body) => body,
+            None => self.verified_body(method)?,
+        };
+        let too_large = || Trap::raise("java/lang/VerifyError", format!("{method} has more than 65000 locals and operands"));
+        let code = translate(&self.arena, method, &body).ok_or_else(too_large)?;
+        let code = method.code.get_or_init(|| code);
+        code.encode();
+        method.start.set(Addr(code.steps.as_ptr().expose_provenance()));
+        Ok(code)
+    }
+
+    fn verified_body(&self, method: &Method) -> Result<Body, Trap> {
+        let no_code = || Trap::raise("java/lang/AbstractMethodError", method.to_string());
+        let file = method.owner.file.as_ref().ok_or_else(no_code)?;
+        let declared = &file.methods[method.index];
+        let malformed = |error| Trap::raise("java/lang/VerifyError", format!("{method}: {error}"));
+        let body = file.body(declared).map_err(|error| malformed(error.to_string()))?.ok_or_else(no_code)?;
+        let loader = Loader { machine: self, user: method, failure: Cell::new(None) };
+        let mut protected = Ok(());
+        let verified = analyzer::verify(file, declared, &body, &loader, |index, types| {
+            if protected.is_ok() {
+                protected = loader.check_protected(&body.code[index].insn, &types.stack);
+            }
+        });
+        let fault = verified.map_err(|error| error.to_string()).and(protected);
+        fault.map_err(|cause| loader.failure.take().unwrap_or_else(|| malformed(cause)))?;
+        Ok(body)
+    }
+}
