@@ -25,8 +25,8 @@ mod natives;
 mod runtime;
 
 pub use api::{
-    Arguments, Array, Builder, Element, Error, Exception, Field, FromGuest, Guest, IntoGuest, Jit, Method, Object, Parameters,
-    Result, Snapshot, StackFrame, Stats, Stopper, Vm,
+    Arguments, Array, Builder, Element, Error, Exception, Field, FromGuest, Guest, IntoGuest, Jit, Method, Object,
+    Parameters, Result, Snapshot, StackFrame, Stats, Stopper, Vm,
 };
 pub use heap::HeapStats;
 pub use link::{CORE_LIBRARY, Embedded};

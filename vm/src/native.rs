@@ -52,7 +52,11 @@ pub(crate) struct Host {
 impl Method {
     /// The core library's function for a native method.
     pub fn library_native(&self) -> Option<Native> {
-        let find = || runtime::builtin(self).map(Native::General).or_else(|| natives::find(&self.owner.name, &self.name, &self.descriptor));
+        let find = || {
+            runtime::builtin(self)
+                .map(Native::General)
+                .or_else(|| natives::find(&self.owner.name, &self.name, &self.descriptor))
+        };
         (self.is_native() && self.owner.is_core()).then(find).flatten()
     }
 }
@@ -71,7 +75,12 @@ impl Machine {
     }
 
     fn bind(&self, method: &Method) -> Result<Implementation, Trap> {
-        let missing = || Trap::raise("java/lang/UnsatisfiedLinkError", format!("{method} is native, and the host has not registered it"));
+        let missing = || {
+            Trap::raise(
+                "java/lang/UnsatisfiedLinkError",
+                format!("{method} is native, and the host has not registered it"),
+            )
+        };
         let implementation = Implementation::Library(method.library_native().ok_or_else(missing)?);
         Ok(method.native.borrow_mut().insert(implementation).clone())
     }
@@ -115,7 +124,11 @@ impl Env<'_> {
     pub fn array<T: Element>(&mut self, index: u16) -> Result<&mut [T], Trap> {
         let array = self.object(index)?;
         let storage = self.machine.class_of(array).shape.elements;
-        assert_eq!(storage.map(|storage| storage.size()), Some(size_of::<T>()), "the argument is another kind of array");
+        assert_eq!(
+            storage.map(|storage| storage.size()),
+            Some(size_of::<T>()),
+            "the argument is another kind of array"
+        );
         Ok(array.elements_mut())
     }
 

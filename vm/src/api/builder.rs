@@ -157,7 +157,9 @@ impl Builder {
             [("heap", settings.heap_limit, MB, 1u64 << 40), ("stack", settings.stack_limit, 64 << 10, 1 << 32)]
         {
             if bytes < least || bytes as u64 > most {
-                return Err(Error::Usage(format!("the {what} limit is {bytes} bytes, and must be from {least} to {most}")));
+                return Err(Error::Usage(format!(
+                    "the {what} limit is {bytes} bytes, and must be from {least} to {most}"
+                )));
             }
         }
         settings.stack_limit = settings.stack_limit.next_multiple_of(16);

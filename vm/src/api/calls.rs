@@ -52,7 +52,8 @@ impl Machine {
         if let Some(declared) = method.declared.get() {
             return Ok(declared);
         }
-        let receiver = (!method.is_static()).then_some(Ok(Declared { storage: Storage::Reference, class: Some(method.owner) }));
+        let receiver =
+            (!method.is_static()).then_some(Ok(Declared { storage: Storage::Reference, class: Some(method.owner) }));
         let parameters = descriptor::parameters(&method.descriptor).map(|parameter| Declared::of(self, parameter));
         let declared = receiver.into_iter().chain(parameters).collect::<Result<_, _>>()?;
         Ok(method.declared.get_or_init(|| declared))
@@ -110,7 +111,8 @@ impl Machine {
         if !class.is_instantiable() || class.shape.elements.is_some() {
             return usage(format!("{class} cannot be made with a constructor"));
         }
-        let constructors: Candidates = class.methods_named("<init>").iter().copied().filter(|method| is_open(method)).collect();
+        let constructors: Candidates =
+            class.methods_named("<init>").iter().copied().filter(|method| is_open(method)).collect();
         if constructors.is_empty() {
             return usage(format!("{class} has no constructor that the host may call"));
         }
@@ -131,14 +133,30 @@ fn is_open(method: &link::Method) -> bool {
 }
 
 /// The methods that `class` declares or inherits. `name` may end in a descriptor.
-fn candidates(class: &'static Class, name: &str, wanted: impl Fn(&link::Method) -> bool, what: &str) -> Result<Candidates, Fault> {
+fn candidates(
+    class: &'static Class,
+    name: &str,
+    wanted: impl Fn(&link::Method) -> bool,
+    what: &str,
+) -> Result<Candidates, Fault> {
     let (simple, descriptor) = name.split_at(name.find('(').unwrap_or(name.len()));
     let mut found = Candidates::new();
     let classes = class.lineage().chain(class.all_interfaces.iter().copied());
     for &method in classes.flat_map(|class| class.methods_named(simple)) {
-        let same_parameters = |other: &&link::Method| descriptor::parameters(&other.descriptor).eq(descriptor::parameters(&method.descriptor));
-        let is_match = if descriptor.is_empty() { !method.access.contains(MethodAccessFlags::BRIDGE) } else { method.descriptor == descriptor };
-        if is_match && !simple.starts_with('<') && is_open(method) && wanted(method) && !found.iter().any(same_parameters) {
+        let same_parameters = |other: &&link::Method| {
+            descriptor::parameters(&other.descriptor).eq(descriptor::parameters(&method.descriptor))
+        };
+        let is_match = if descriptor.is_empty() {
+            !method.access.contains(MethodAccessFlags::BRIDGE)
+        } else {
+            method.descriptor == descriptor
+        };
+        if is_match
+            && !simple.starts_with('<')
+            && is_open(method)
+            && wanted(method)
+            && !found.iter().any(same_parameters)
+        {
             found.push(method);
         }
     }
@@ -166,7 +184,9 @@ fn returning<R: FromGuest>(method: &'static link::Method) -> Result<&'static lin
 impl Guest {
     /// Makes an object with a constructor.
     pub fn new_object(&mut self, class: &str, arguments: impl Arguments) -> Result<Object> {
-        self.enter(|machine| Ok(Object(machine.handles.add(machine.construct(machine.class_named(class)?, &arguments)?))))
+        self.enter(|machine| {
+            Ok(Object(machine.handles.add(machine.construct(machine.class_named(class)?, &arguments)?)))
+        })
     }
 
     /// Calls a method of an object.
@@ -231,7 +251,10 @@ impl Guest {
             }
             if main.descriptor == WITH_ARGUMENTS {
                 let strings = machine.array_of(machine.known().string)?;
-                let make = || machine.new_references(strings, arguments.len() as i32, |index| machine.new_string(arguments[index]));
+                let make = || {
+                    machine
+                        .new_references(strings, arguments.len() as i32, |index| machine.new_string(arguments[index]))
+                };
                 let array = values.keeping(machine, make)?;
                 values.push(machine, &Object(machine.handles.add(array)))?;
             }
@@ -257,7 +280,8 @@ impl Guest {
             found.retain(|method| {
                 let receiver = (!method.is_static()).then_some("L");
                 let result = Some(descriptor::result(&method.descriptor)).filter(|&result| result != "V");
-                P::fit(&receiver.into_iter().chain(descriptor::parameters(&method.descriptor)).collect::<Vec<_>>()) && result.map(Storage::of) == R::STORAGE
+                P::fit(&receiver.into_iter().chain(descriptor::parameters(&method.descriptor)).collect::<Vec<_>>())
+                    && result.map(Storage::of) == R::STORAGE
             });
             if found.is_empty() {
                 let (parameters, result) = (std::any::type_name::<P>(), std::any::type_name::<R>());
@@ -268,11 +292,16 @@ impl Guest {
             let result = Declared::of(machine, descriptor::result(&method.descriptor))?;
             let closure = move |machine: &Machine, frame| {
                 let call = || {
-                    let Ok(mut function) = function.try_borrow_mut() else { return usage(format!("{method} was called again while it was running")) };
+                    let Ok(mut function) = function.try_borrow_mut() else {
+                        return usage(format!("{method} was called again while it was running"));
+                    };
                     let value = function(Guest::of(Addr::of(machine)), P::lift_all(machine, frame)?);
                     let word = value.map_err(|error| machine.rethrow(error))?.lower(machine)?;
                     if result.class.is_some() && !result.accepts(machine, (Storage::Reference, word)) {
-                        return usage(format!("{method} cannot return a {}", type_of(machine, (Storage::Reference, word))));
+                        return usage(format!(
+                            "{method} cannot return a {}",
+                            type_of(machine, (Storage::Reference, word))
+                        ));
                     }
                     Ok(word)
                 };

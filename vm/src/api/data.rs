@@ -46,7 +46,11 @@ impl Found {
     }
 
     fn of_type<T: FromGuest>(self) -> Result<Self, Fault> {
-        if T::fits(&self.1.descriptor) { Ok(self) } else { usage(format!("{self} is not a {}", std::any::type_name::<T>())) }
+        if T::fits(&self.1.descriptor) {
+            Ok(self)
+        } else {
+            usage(format!("{self} is not a {}", std::any::type_name::<T>()))
+        }
     }
 
     #[inline]
@@ -72,7 +76,12 @@ impl Found {
         let (word, storage) = (value.lower(machine)?, self.1.storage);
         match T::STORAGE.map(|storage| (storage, word)) {
             Some(value) if Declared::of(machine, &self.1.descriptor)?.accepts(machine, value) => {}
-            value => return usage(format!("{self} cannot hold a {}", value.map_or("()".into(), |value| type_of(machine, value)))),
+            value => {
+                return usage(format!(
+                    "{self} cannot hold a {}",
+                    value.map_or("()".into(), |value| type_of(machine, value))
+                ));
+            }
         }
         match self.place(machine, object)? {
             place if storage == Storage::Reference && object.is_some() => machine.heap.store(place, Ref(word)),
@@ -156,7 +165,12 @@ impl Guest {
     pub fn field<T: FromGuest>(&mut self, class: &str, name: &str) -> Result<Field<T>> {
         self.enter(|machine| {
             let Found(owner, field) = Found::find(machine.class_named(class)?, name, false)?.of_type::<T>()?;
-            Ok(Field { machine: machine.handles.machine, owner: Addr::of(owner), field: Addr::of(field), value: PhantomData })
+            Ok(Field {
+                machine: machine.handles.machine,
+                owner: Addr::of(owner),
+                field: Addr::of(field),
+                value: PhantomData,
+            })
         })
     }
 
@@ -232,6 +246,13 @@ impl Guest {
     /// The name of an object's class, with dots.
     pub fn class_name(&self, object: &Object) -> Result<String> {
         self.look(|machine| Ok(machine.class_of(object.resolve(machine)?).to_string()))
+    }
+
+    /// Whether an object is of this class or interface, or of a subtype.
+    pub fn is_instance(&mut self, object: &Object, class: &str) -> Result<bool> {
+        self.enter(|machine| {
+            Ok(machine.is_subtype(machine.class_of(object.resolve(machine)?), machine.class_named(class)?))
+        })
     }
 
     /// Whether two handles refer to the same object.

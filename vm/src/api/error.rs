@@ -49,7 +49,13 @@ impl Error {
     /// For a native method to return: the guest gets a new exception of this class. No constructor runs.
     pub fn throw(class: &str, message: impl Into<String>) -> Self {
         let message = Some(message.into());
-        Self::Exception(Box::new(Exception { class: class.into(), message, trace: Vec::new(), cause: None, object: None }))
+        Self::Exception(Box::new(Exception {
+            class: class.into(),
+            message,
+            trace: Vec::new(),
+            cause: None,
+            object: None,
+        }))
     }
 
     /// The guest's exception, if that is what this is.
@@ -150,10 +156,16 @@ impl Machine {
         let message = self.load(THROWABLE).ok().and_then(|throwable| {
             let method = class.select(throwable.declared_method("getMessage", "()Ljava/lang/String;")?).ok()?;
             let receiver = exception.0;
-            (method.owner != throwable).then(|| self.keeping(&mut exception, || self.invoke(method, &[receiver])).ok())?
+            (method.owner != throwable)
+                .then(|| self.keeping(&mut exception, || self.invoke(method, &[receiver])).ok())?
         });
         self.exception.take();
-        let field = |name| self.field_of(exception, THROWABLE, name).ok().map(|place| place.read::<Ref>()).filter(|value| !value.is_null());
+        let field = |name| {
+            self.field_of(exception, THROWABLE, name)
+                .ok()
+                .map(|place| place.read::<Ref>())
+                .filter(|value| !value.is_null())
+        };
         let message = message.map(Ref).or_else(|| field("detailMessage")).filter(|text| !text.is_null());
         let frame = |pair: &[i32]| {
             let method = *self.linker.methods.borrow().get(pair[0] as usize)?;
@@ -163,7 +175,11 @@ impl Machine {
         Exception {
             class: class.to_string(),
             message: message.map(|text| String::from_utf16_lossy(text.elements())),
-            trace: field("backtrace").iter().flat_map(|pairs| pairs.elements().chunks_exact(2)).filter_map(frame).collect(),
+            trace: field("backtrace")
+                .iter()
+                .flat_map(|pairs| pairs.elements().chunks_exact(2))
+                .filter_map(frame)
+                .collect(),
             object: Some(Object(self.handles.add(exception))),
             cause: field("cause").filter(|_| depth < MAX_CAUSES).map(|cause| Box::new(self.describe(cause, depth + 1))),
         }
@@ -174,7 +190,8 @@ impl Machine {
         match error {
             Error::Exception(exception) => {
                 let object = exception.object.as_ref().and_then(|object| object.resolve(self).ok());
-                let is_throwable = |&object: &Ref| self.load(THROWABLE).is_ok_and(|class| self.class_of(object).extends(class));
+                let is_throwable =
+                    |&object: &Ref| self.load(THROWABLE).is_ok_and(|class| self.class_of(object).extends(class));
                 let raise = || Trap::Raise(Box::new((exception.class.replace('.', "/"), exception.message)));
                 object.filter(is_throwable).map_or_else(raise, |object| self.throw(object))
             }

@@ -55,7 +55,8 @@ impl Declared {
 
     #[inline]
     pub fn accepts(self, machine: &Machine, (storage, word): Lowered) -> bool {
-        storage == self.storage && self.class.is_none_or(|class| word == 0 || machine.is_subtype(machine.class_of(Ref(word)), class))
+        storage == self.storage
+            && self.class.is_none_or(|class| word == 0 || machine.is_subtype(machine.class_of(Ref(word)), class))
     }
 }
 
@@ -65,7 +66,9 @@ pub(crate) type Lowered = (Storage, u64);
 pub(super) fn type_of(machine: &Machine, (storage, word): Lowered) -> String {
     match (storage, word) {
         (Storage::Reference, 0) => "null".into(),
-        (Storage::Reference, _) => crate::link::type_name(&classfile::descriptor::of_class(&machine.class_of(Ref(word)).name)),
+        (Storage::Reference, _) => {
+            crate::link::type_name(&classfile::descriptor::of_class(&machine.class_of(Ref(word)).name))
+        }
         _ => format!("{storage:?}").to_lowercase(),
     }
 }
@@ -264,7 +267,10 @@ impl Values {
     pub fn keeping<T>(&mut self, machine: &Machine, body: impl FnOnce() -> T) -> T {
         let is_reference = |pair: &(&mut u64, &Storage)| *pair.1 == Storage::Reference;
         let first = machine.temporaries.borrow().len();
-        machine.temporaries.borrow_mut().extend(self.words.iter_mut().zip(&self.storages).filter(is_reference).map(|pair| Ref(*pair.0)));
+        machine
+            .temporaries
+            .borrow_mut()
+            .extend(self.words.iter_mut().zip(&self.storages).filter(is_reference).map(|pair| Ref(*pair.0)));
         let result = body();
         let references = self.words.iter_mut().zip(&self.storages).filter(is_reference);
         references.zip(machine.temporaries.borrow_mut().drain(first..)).for_each(|((word, _), moved)| *word = moved.0);

@@ -60,6 +60,8 @@ impl Span {
 pub struct HeapStats {
     /// Bytes in objects, dead or alive.
     pub used: usize,
+    /// Bytes allocated since the start.
+    pub allocated: u64,
     /// Collections of the young objects.
     pub minor_collections: u64,
     /// Collections of the whole heap.
@@ -118,7 +120,9 @@ impl Heap {
         let old = eden_start.plus(3 * MAX_EDEN);
         let large = old.plus(2 * old_size);
         // A small guest keeps to small pages.
-        for (start, size) in [(eden_start, MAX_EDEN), (old, old_size), (old.plus(old_size), old_size), (large, 2 * old_size)] {
+        for (start, size) in
+            [(eden_start, MAX_EDEN), (old, old_size), (old.plus(old_size), old_size), (large, 2 * old_size)]
+        {
             region.prefer_huge_pages(start.plus(2 * MB), size - 2 * MB);
         }
         let (count, first) = (size / CARD, eden_start.0 / CARD);
@@ -212,6 +216,7 @@ impl Heap {
         let address = if self.used(spaces) + size > limit || !reserve && !fits(spaces) {
             None
         } else if size >= LARGE {
+            spaces.stats.allocated += size as u64;
             spaces.large.allocate(size).inspect(|&address| self.clear_cards(address, size))
         } else {
             let address = self.top.replace(self.top.get().plus(size));
@@ -245,7 +250,11 @@ impl Heap {
 
     pub fn stats(&self) -> HeapStats {
         let spaces = &self.spaces.borrow();
-        HeapStats { used: self.used(spaces), ..spaces.stats }
+        HeapStats {
+            used: self.used(spaces),
+            allocated: spaces.stats.allocated + self.eden(spaces).size() as u64,
+            ..spaces.stats
+        }
     }
 
     /// Lets the fast path have as much of eden as the limit allows. Under stress it gets none.
@@ -298,6 +307,7 @@ impl Heap {
     fn empty_young(&self, spaces: &mut Spaces, survivors: Span) {
         let (eden, evacuated) = (self.eden(spaces), std::mem::replace(&mut spaces.survivors, survivors));
         spaces.spare_survivors = evacuated.start;
+        spaces.stats.allocated += eden.size() as u64;
         if self.stress {
             [eden, evacuated].iter().for_each(|span| span.start.fill(POISON, span.size()));
             // Eden moves on, so that a stale reference finds poison and not the next object.

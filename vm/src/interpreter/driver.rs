@@ -105,7 +105,12 @@ impl Machine {
 
     /// Has compiled code do the rest of a frame's work.
     #[inline(always)]
-    fn delegate(&self, segment: &Segment, frame: Frame, run: impl FnOnce() -> Completion) -> Result<(Addr, Frame), Trap> {
+    fn delegate(
+        &self,
+        segment: &Segment,
+        frame: Frame,
+        run: impl FnOnce() -> Completion,
+    ) -> Result<(Addr, Frame), Trap> {
         let (method, call) = (frame.method(), frame.caller().0);
         self.leave(segment, frame);
         self.check_stack()?;

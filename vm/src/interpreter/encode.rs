@@ -70,12 +70,17 @@ pub(super) fn encode(code: &Code, pc: Pc, step: &Step) -> Choice {
     let address = |address: Addr| step.x.set(address.0 as u64);
     let distance = |target: Pc| step.c.set(target.wrapping_sub(pc).wrapping_mul(STEP as u32));
     match inst {
-        Inst::Unary { a: first, .. } | Inst::Binary { a: first, .. } | Inst::NewArray { length: first, .. } => step.b.set(first),
+        Inst::Unary { a: first, .. } | Inst::Binary { a: first, .. } | Inst::NewArray { length: first, .. } => {
+            step.b.set(first)
+        }
         Inst::GetField { object, offset, .. } | Inst::PutField { object, offset, .. } => {
             step.b.set(object);
             step.p.set(offset);
         }
-        Inst::Load { array, .. } | Inst::Store { array, .. } | Inst::Length { array, .. } | Inst::Adopt { array, .. } => step.b.set(array),
+        Inst::Load { array, .. }
+        | Inst::Store { array, .. }
+        | Inst::Length { array, .. }
+        | Inst::Adopt { array, .. } => step.b.set(array),
         Inst::NullCheck { object } | Inst::GetClass { object, .. } => step.b.set(object),
         Inst::CheckCast { object, class } | Inst::InstanceOf { object, class, .. } => {
             step.b.set(object);
@@ -113,7 +118,9 @@ pub(super) fn encode(code: &Code, pc: Pc, step: &Step) -> Choice {
         }
         Inst::Return { value } => with_source!(step, value.map_or(Operand::Imm(0), |value| value.1), S => Return<S>),
         Inst::GetField { storage, .. } => with_storage!(loaded storage, T => Choice::of::<GetField<T>>()),
-        Inst::PutField { storage, value, .. } => with_storage!(stored storage, T => with_source!(step, value, S => PutField<T, S>)),
+        Inst::PutField { storage, value, .. } => {
+            with_storage!(stored storage, T => with_source!(step, value, S => PutField<T, S>))
+        }
         Inst::GetStatic { storage, slot, .. } => {
             address(slot);
             with_storage!(loaded storage, T => Choice::of::<GetStatic<T>>())
@@ -123,7 +130,9 @@ pub(super) fn encode(code: &Code, pc: Pc, step: &Step) -> Choice {
             step.q.set((slot.0 as u64 >> 32) as u32);
             with_storage!(stored storage, T => with_source!(step, value, S => PutStatic<T, S>))
         }
-        Inst::Load { storage, index, .. } => with_storage!(loaded storage, T => with_source!(step, index, S => Load<T, S>)),
+        Inst::Load { storage, index, .. } => {
+            with_storage!(loaded storage, T => with_source!(step, index, S => Load<T, S>))
+        }
         Inst::Store { storage, index, value, .. } => {
             step.a.set(index);
             with_storage!(stored storage, T => with_source!(step, value, S => Store<T, S>))
@@ -175,7 +184,10 @@ fn branch(test: Test, second: Operand, step: &Step) -> Choice {
     let Test { kind, outcomes } = test;
     let exact = !matches!(kind, Kind::Float | Kind::Double) && matches!(outcomes, Test::EQUAL | Test::NOT_EQUAL);
     match second {
-        Operand::Imm(word) if kind == Kind::Int && let Some((low, high)) = range(outcomes, word as i32) => {
+        Operand::Imm(word)
+            if kind == Kind::Int
+                && let Some((low, high)) = range(outcomes, word as i32) =>
+        {
             step.x.set(u64::from(low as u32) | u64::from(high.wrapping_sub(low) as u32) << 32);
             Choice::of::<IfInRange>()
         }

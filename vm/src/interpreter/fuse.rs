@@ -5,11 +5,7 @@
 
 use std::any::TypeId;
 
-use super::{
-    Exit, Frame, Handler, Reason, STEP, dispatch,
-    handlers::*,
-    jump,
-};
+use super::{Exit, Frame, Handler, Reason, STEP, dispatch, handlers::*, jump};
 use crate::{ir::ops::binary::*, memory::Addr, runtime::Machine};
 
 #[inline(always)]
@@ -27,7 +23,13 @@ fn single<O: Op>(ip: Addr, frame: Frame, machine: &Machine) -> Exit {
 }
 
 fn pair<A: Op, B: Op>(ip: Addr, frame: Frame, machine: &Machine) -> Exit {
-    run::<A>(ip, frame, machine, #[inline(always)] |ip, frame, machine| run::<B>(ip, frame, machine, dispatch))
+    run::<A>(
+        ip,
+        frame,
+        machine,
+        #[inline(always)]
+        |ip, frame, machine| run::<B>(ip, frame, machine, dispatch),
+    )
 }
 
 macro_rules! common {

@@ -186,7 +186,8 @@ fn jump(ip: Addr, frame: Frame, machine: &Machine) -> Exit {
 impl Code {
     /// Fills in the steps of a method that has just been translated.
     pub fn encode(&self) {
-        let choices: Vec<_> = (0..self.insts.len() as Pc).map(|pc| encode::encode(self, pc, &self.steps[pc as usize])).collect();
+        let choices: Vec<_> =
+            (0..self.insts.len() as Pc).map(|pc| encode::encode(self, pc, &self.steps[pc as usize])).collect();
         for (pc, step) in self.steps.iter().enumerate() {
             step.handler.set(choices[pc].before(choices.get(pc + 1)));
         }

@@ -20,7 +20,8 @@ impl Machine {
             Operand::Reg(reg) => frame.get(reg),
             Operand::Imm(word) => word,
         };
-        let object = |reg: Reg| Some(Ref(frame.get(reg))).filter(|object| !object.is_null()).ok_or_else(Trap::null_pointer);
+        let object =
+            |reg: Reg| Some(Ref(frame.get(reg))).filter(|object| !object.is_null()).ok_or_else(Trap::null_pointer);
         match method.code().inst(pc) {
             Inst::Unlinked(unlinked) => return self.link_at(method, pc, unlinked).map(|()| (ip, frame)),
             Inst::Call(site) => {
@@ -49,7 +50,9 @@ impl Machine {
                     return Err(Trap::raise("java/lang/ClassCastException", message));
                 }
             }
-            Inst::InstanceOf { dst, object: reg, class } => frame.set(dst, self.is_subtype(self.class_of(object(reg)?), class).into()),
+            Inst::InstanceOf { dst, object: reg, class } => {
+                frame.set(dst, self.is_subtype(self.class_of(object(reg)?), class).into())
+            }
             Inst::Throw { exception } => return Err(self.throw(object(exception)?)),
             Inst::MonitorEnter { object: reg } => self.monitors.enter(object(reg)?),
             Inst::MonitorExit { object: reg } => self.monitors.exit(object(reg)?)?,

@@ -5,8 +5,8 @@
 //! when they first run.
 
 mod liveness;
-pub(crate) mod ops;
 mod operands;
+pub(crate) mod ops;
 mod translate;
 
 use std::cell::{Cell, OnceCell};
@@ -39,35 +39,124 @@ pub(crate) enum Inst {
     Nop,
     /// Ends a long run of straight code, so that the interpreter looks at the native stack now and then.
     Poll,
-    Move { kind: Kind, dst: Reg, src: Operand },
-    Unary { op: Unary, dst: Reg, a: Reg },
-    Binary { op: Binary, dst: Reg, a: Reg, b: Operand },
-    Branch { test: Test, a: Reg, b: Operand, target: Pc },
-    Jump { target: Pc },
-    Switch { key: Reg, table: &'static SwitchTable },
-    Return { value: Option<(Kind, Operand)> },
+    Move {
+        kind: Kind,
+        dst: Reg,
+        src: Operand,
+    },
+    Unary {
+        op: Unary,
+        dst: Reg,
+        a: Reg,
+    },
+    Binary {
+        op: Binary,
+        dst: Reg,
+        a: Reg,
+        b: Operand,
+    },
+    Branch {
+        test: Test,
+        a: Reg,
+        b: Operand,
+        target: Pc,
+    },
+    Jump {
+        target: Pc,
+    },
+    Switch {
+        key: Reg,
+        table: &'static SwitchTable,
+    },
+    Return {
+        value: Option<(Kind, Operand)>,
+    },
     Unlinked(&'static Unlinked),
-    GetField { storage: Storage, dst: Reg, object: Reg, offset: u32 },
-    PutField { storage: Storage, object: Reg, offset: u32, value: Operand },
+    GetField {
+        storage: Storage,
+        dst: Reg,
+        object: Reg,
+        offset: u32,
+    },
+    PutField {
+        storage: Storage,
+        object: Reg,
+        offset: u32,
+        value: Operand,
+    },
     /// `fixed` names the class after whose initialisation the value never changes.
-    GetStatic { storage: Storage, dst: Reg, slot: Addr, fixed: Option<&'static Class> },
-    PutStatic { storage: Storage, slot: Addr, value: Operand },
-    Load { storage: Storage, dst: Reg, array: Reg, index: Operand },
-    Store { storage: Storage, array: Reg, index: Reg, value: Operand },
-    Length { dst: Reg, array: Reg },
-    NullCheck { object: Reg },
-    GetClass { dst: Reg, object: Reg },
-    New { dst: Reg, class: &'static Class },
-    NewArray { dst: Reg, class: &'static Class, length: Reg },
-    NewArrays { dst: Reg, class: &'static Class, lengths: &'static [(Kind, Operand)] },
+    GetStatic {
+        storage: Storage,
+        dst: Reg,
+        slot: Addr,
+        fixed: Option<&'static Class>,
+    },
+    PutStatic {
+        storage: Storage,
+        slot: Addr,
+        value: Operand,
+    },
+    Load {
+        storage: Storage,
+        dst: Reg,
+        array: Reg,
+        index: Operand,
+    },
+    Store {
+        storage: Storage,
+        array: Reg,
+        index: Reg,
+        value: Operand,
+    },
+    Length {
+        dst: Reg,
+        array: Reg,
+    },
+    NullCheck {
+        object: Reg,
+    },
+    GetClass {
+        dst: Reg,
+        object: Reg,
+    },
+    New {
+        dst: Reg,
+        class: &'static Class,
+    },
+    NewArray {
+        dst: Reg,
+        class: &'static Class,
+        length: Reg,
+    },
+    NewArrays {
+        dst: Reg,
+        class: &'static Class,
+        lengths: &'static [(Kind, Operand)],
+    },
     /// Turns a fresh `char[]` into a `String`.
-    Adopt { dst: Reg, array: Reg },
-    CheckCast { object: Reg, class: &'static Class },
-    InstanceOf { dst: Reg, object: Reg, class: &'static Class },
+    Adopt {
+        dst: Reg,
+        array: Reg,
+    },
+    CheckCast {
+        object: Reg,
+        class: &'static Class,
+    },
+    InstanceOf {
+        dst: Reg,
+        object: Reg,
+        class: &'static Class,
+    },
     Call(&'static CallSite),
-    Throw { exception: Reg },
-    MonitorEnter { object: Reg },
-    MonitorExit { object: Reg },
+    Throw {
+        exception: Reg,
+    },
+    MonitorEnter {
+        object: Reg,
+    },
+    MonitorExit {
+        object: Reg,
+    },
 }
 
 /// An instruction whose symbol has not been resolved.
@@ -217,7 +306,9 @@ impl Inst {
     fn can_throw(&self) -> bool {
         use Inst::*;
         match self {
-            Nop | Poll | Move { .. } | Unary { .. } | Branch { .. } | Jump { .. } | Switch { .. } | Return { .. } => false,
+            Nop | Poll | Move { .. } | Unary { .. } | Branch { .. } | Jump { .. } | Switch { .. } | Return { .. } => {
+                false
+            }
             Binary { op, .. } => op.divides(),
             _ => true,
         }

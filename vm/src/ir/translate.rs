@@ -2,7 +2,9 @@
 
 use std::cell::{Cell, OnceCell};
 
-use classfile::{Body, Condition, Constant, FieldOp, Insn, InvokeKind, Kind, Label, Link, OBJECT, Op, Opcode, descriptor};
+use classfile::{
+    Body, Condition, Constant, FieldOp, Insn, InvokeKind, Kind, Label, Link, OBJECT, Op, Opcode, descriptor,
+};
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -119,7 +121,8 @@ impl<'a> Translator<'a> {
     }
 
     fn finish(mut self) -> Option<Code> {
-        let registers = Some(usize::from(self.out.base) + self.out.deepest + 1).filter(|&count| count <= MAX_REGISTERS)?;
+        let registers =
+            Some(usize::from(self.out.base) + self.out.deepest + 1).filter(|&count| count <= MAX_REGISTERS)?;
         let resolve = |label: Pc| self.pcs[label as usize];
         for inst in &mut self.out.insts {
             match inst {
@@ -296,7 +299,8 @@ impl<'a> Translator<'a> {
         let parameters = descriptor::parameters(&target.descriptor).count();
         let stack = &self.out.state.stack;
         let unborn = (kind == InvokeKind::Special).then(|| stack[stack.len() - parameters - 1].unborn).flatten();
-        let of_object = |name, descriptor| target.owner == OBJECT && target.name == name && target.descriptor == descriptor;
+        let of_object =
+            |name, descriptor| target.owner == OBJECT && target.name == name && target.descriptor == descriptor;
         if let Some(label) = unborn {
             let operands = self.out.pop_regs(parameters);
             self.out.pop();
@@ -337,7 +341,8 @@ impl<'a> Translator<'a> {
             switch.cases.iter().for_each(|&(key, label)| labels[(key - low) as usize] = label);
         }
         labels.push(switch.default);
-        let cases = labels.into_iter().map(|label| Case { target: self.target(label).into(), count: 0.into() }).collect();
+        let cases =
+            labels.into_iter().map(|label| Case { target: self.target(label).into(), count: 0.into() }).collect();
         let keys = switch.cases.iter().filter(|_| !dense).map(|case| case.0).collect();
         self.out.emit(Inst::Switch { key, table: self.arena.keep(SwitchTable { keys, low, cases }) });
     }

@@ -268,7 +268,8 @@ pub(crate) const PRIMITIVES: [(&str, &str); 9] = [
 pub(crate) fn type_name(descriptor: &str) -> String {
     let element = descriptor.trim_start_matches('[');
     let keyword = PRIMITIVES.iter().find(|primitive| primitive.0 == element).map(|primitive| primitive.1);
-    keyword.unwrap_or(descriptor::class_name(element)).replace('/', ".") + &"[]".repeat(descriptor.len() - element.len())
+    keyword.unwrap_or(descriptor::class_name(element)).replace('/', ".")
+        + &"[]".repeat(descriptor.len() - element.len())
 }
 
 /// A method as Java source declares it: `int p.C.m(long, java.lang.String)`.

@@ -34,7 +34,8 @@ pub(crate) fn bridge() -> Addr {
 
 impl Method {
     pub(super) fn is_overridable_in(&self, package: &str) -> bool {
-        self.access.intersects(MethodAccessFlags::PUBLIC | MethodAccessFlags::PROTECTED) || self.owner.package() == package
+        self.access.intersects(MethodAccessFlags::PUBLIC | MethodAccessFlags::PROTECTED)
+            || self.owner.package() == package
     }
 }
 
@@ -50,7 +51,9 @@ impl Class {
         match other.depth {
             Some(depth) => Some(self.display[depth % super::class::DISPLAY] == other.id),
             None if self.id == other.id => Some(true),
-            None => Some(self.table_entry(other.selector.get())).filter(|&entry| entry <= YES).map(|entry| entry == YES),
+            None => {
+                Some(self.table_entry(other.selector.get())).filter(|&entry| entry <= YES).map(|entry| entry == YES)
+            }
         }
     }
 
@@ -78,8 +81,13 @@ impl Class {
     }
 
     /// Falls back on the default methods, and refuses an abstract one.
-    pub(super) fn concrete(&self, selected: Option<&'static Method>, resolved: &Method) -> Result<&'static Method, Trap> {
-        let mut found = selected.map_or_else(|| self.most_specific(&resolved.name, &resolved.descriptor), |one| vec![one]);
+    pub(super) fn concrete(
+        &self,
+        selected: Option<&'static Method>,
+        resolved: &Method,
+    ) -> Result<&'static Method, Trap> {
+        let mut found =
+            selected.map_or_else(|| self.most_specific(&resolved.name, &resolved.descriptor), |one| vec![one]);
         found.retain(|method| !method.is_abstract());
         match found[..] {
             [method] => Ok(method),
@@ -142,7 +150,9 @@ impl Class {
     pub fn select_checked(&'static self, resolved: &'static Method) -> Result<&'static Method, Trap> {
         self.check_implements(resolved.owner)?;
         let selected = self.select(resolved)?;
-        if resolved.owner.is_interface() && !selected.access.intersects(MethodAccessFlags::PUBLIC | MethodAccessFlags::PRIVATE) {
+        if resolved.owner.is_interface()
+            && !selected.access.intersects(MethodAccessFlags::PUBLIC | MethodAccessFlags::PRIVATE)
+        {
             return Err(Trap::raise("java/lang/IllegalAccessError", format!("{selected} is not public")));
         }
         Ok(selected)

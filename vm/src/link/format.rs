@@ -27,13 +27,12 @@ pub(super) fn check(class: &Class) -> Result<(), String> {
         let legal = match name.as_str() {
             "<clinit>" => method.descriptor == "()V" && method.is_static() && !bodiless,
             "<init>" => descriptor::result(&method.descriptor) == "V" && !method.is_static() && !bodiless && !interface,
-            _ => {
-                !name.is_empty()
-                    && !name.contains(['.', ';', '[', '/', '<', '>'])
-                    && (access & (M::PUBLIC | M::PROTECTED | M::PRIVATE)).bits().count_ones() <= 1
-                    && !(access.contains(M::ABSTRACT) && access.intersects(M::STATIC | M::PRIVATE | M::FINAL | M::NATIVE))
-                    && !(interface && access.intersects(M::PROTECTED | M::FINAL | M::NATIVE | M::SYNCHRONIZED))
+            _ if name.is_empty() || name.contains(['.', ';', '[', '/', '<', '>']) => false,
+            _ if access.contains(M::ABSTRACT) && access.intersects(M::STATIC | M::PRIVATE | M::FINAL | M::NATIVE) => {
+                false
             }
+            _ if interface && access.intersects(M::PROTECTED | M::FINAL | M::NATIVE | M::SYNCHRONIZED) => false,
+            _ => (access & (M::PUBLIC | M::PROTECTED | M::PRIVATE)).bits().count_ones() <= 1,
         };
         rule(legal, &|| format!("the method {name} has an illegal name, signature or modifiers"))?;
         rule(method.argument_slots() <= 255, &|| format!("the method {name} has too many parameters"))?;

@@ -22,7 +22,8 @@ impl Machine {
     /// The root of a string or class constant is still null: see [`Machine::fill_constant`].
     pub fn link(&self, user: &'static Method, unlinked: &'static Unlinked) -> Result<Linked, Trap> {
         let dst = unlinked.dst;
-        let constant = |slot| Inst::GetStatic { storage: Storage::Reference, dst, slot, fixed: Some(self.known().object) };
+        let constant =
+            |slot| Inst::GetStatic { storage: Storage::Reference, dst, slot, fixed: Some(self.known().object) };
         let inst = match &unlinked.symbol {
             Insn::Const(Constant::String(text)) => constant(self.interned_slot(&text.to_utf16())?),
             Insn::Const(Constant::Class(name)) => constant(self.resolve_class(user, name)?.mirror),
@@ -36,11 +37,19 @@ impl Machine {
                 }
                 return Ok(Linked { inst: Inst::New { dst, class }, needs: Some(class) });
             }
-            Insn::NewArray(name, 1) => Inst::NewArray { dst, class: self.resolve_class(user, name)?, length: unlinked.reg(0) },
-            Insn::NewArray(name, _) => Inst::NewArrays { dst, class: self.resolve_class(user, name)?, lengths: &unlinked.operands },
+            Insn::NewArray(name, 1) => {
+                Inst::NewArray { dst, class: self.resolve_class(user, name)?, length: unlinked.reg(0) }
+            }
+            Insn::NewArray(name, _) => {
+                Inst::NewArrays { dst, class: self.resolve_class(user, name)?, lengths: &unlinked.operands }
+            }
             Insn::CheckCast(name) if name == OBJECT => Inst::Nop,
-            Insn::CheckCast(name) => Inst::CheckCast { object: unlinked.reg(0), class: self.resolve_class(user, name)? },
-            Insn::InstanceOf(name) => Inst::InstanceOf { dst, object: unlinked.reg(0), class: self.resolve_class(user, name)? },
+            Insn::CheckCast(name) => {
+                Inst::CheckCast { object: unlinked.reg(0), class: self.resolve_class(user, name)? }
+            }
+            Insn::InstanceOf(name) => {
+                Inst::InstanceOf { dst, object: unlinked.reg(0), class: self.resolve_class(user, name)? }
+            }
             other => {
                 let message = format!("the embedded VM has no method handles or dynamic constants: {other} in {user}");
                 return Err(Trap::raise("java/lang/BootstrapMethodError", message));
@@ -63,7 +72,8 @@ impl Machine {
             let message = format!("{user} cannot change the final field {owner}.{}", field.name);
             return Err(Trap::raise("java/lang/IllegalAccessError", message));
         }
-        let (dst, storage, offset, slot) = (unlinked.dst, field.storage, field.place as u32, crate::memory::Addr(field.place));
+        let (dst, storage, offset, slot) =
+            (unlinked.dst, field.storage, field.place as u32, crate::memory::Addr(field.place));
         let inst = match op {
             FieldOp::Get => Inst::GetField { storage, dst, object: unlinked.reg(0), offset },
             FieldOp::Put => Inst::PutField { storage, object: unlinked.reg(0), offset, value: unlinked.operands[1].1 },
@@ -86,29 +96,40 @@ impl Machine {
         // The translator's name for `new String(...)`. The verifier lets no class file use it.
         if member.name == "<new>" {
             let parameters = member.descriptor.trim_end_matches("Ljava/lang/String;");
-            let (string, constructor) = self.resolve_method(user, &member.sibling("<init>", format!("{parameters}V")))?;
+            let (string, constructor) =
+                self.resolve_method(user, &member.sibling("<init>", format!("{parameters}V")))?;
             let missing = || Trap::raise("java/lang/NoSuchMethodError", constructor.to_string());
-            return Ok(self.direct_call(unlinked, string.declared_method("create", &member.descriptor).ok_or_else(missing)?));
+            return Ok(
+                self.direct_call(unlinked, string.declared_method("create", &member.descriptor).ok_or_else(missing)?)
+            );
         }
         let (named, method) = self.resolve_method(user, member)?;
         if method.is_static() != (kind == InvokeKind::Static) {
             let expected = if method.is_static() { "an instance" } else { "a static" };
             return Err(Trap::raise(INCOMPATIBLE, format!("Expected {expected} method: {method}")));
         }
-        if kind == InvokeKind::Virtual && named.is_interface() || kind == InvokeKind::Interface && !named.is_interface() {
+        if kind == InvokeKind::Virtual && named.is_interface() || kind == InvokeKind::Interface && !named.is_interface()
+        {
             return Err(Trap::raise(INCOMPATIBLE, format!("{method} is called with the wrong instruction")));
         }
         if kind == InvokeKind::Special && method.name != "<init>" {
             return Ok(self.direct_call(unlinked, special_target(user.owner, named, method)?));
         }
-        if matches!(kind, InvokeKind::Static | InvokeKind::Special) || kind == InvokeKind::Virtual && method.is_final() {
+        if matches!(kind, InvokeKind::Static | InvokeKind::Special) || kind == InvokeKind::Virtual && method.is_final()
+        {
             return Ok(self.direct_call(unlinked, method));
         }
         let site = self.call_site(unlinked, method, true, (kind == InvokeKind::Interface).then_some(named));
         Ok(Linked { inst: site, needs: None })
     }
 
-    fn call_site(&self, call: &'static Unlinked, method: &'static Method, is_virtual: bool, interface: Option<&'static Class>) -> Inst {
+    fn call_site(
+        &self,
+        call: &'static Unlinked,
+        method: &'static Method,
+        is_virtual: bool,
+        interface: Option<&'static Class>,
+    ) -> Inst {
         Inst::Call(self.arena.keep(CallSite {
             dst: call.dst,
             arguments: &call.operands,
@@ -133,19 +154,29 @@ impl Machine {
         let code = (size <= TRIVIAL_SIZE).then(|| self.prepare(method).ok())??;
         let has_receiver = !method.is_static();
         let first = match code.inst(0) {
-            Inst::Unlinked(unlinked) if has_receiver && matches!(unlinked.symbol, Insn::Field(FieldOp::Get | FieldOp::Put, _)) => {
+            Inst::Unlinked(unlinked)
+                if has_receiver && matches!(unlinked.symbol, Insn::Field(FieldOp::Get | FieldOp::Put, _)) =>
+            {
                 self.link(method, unlinked).ok()?.inst
             }
             other => other,
         };
-        let argument = |operand| if let Operand::Reg(reg) = operand { call.operands[usize::from(reg)].1 } else { operand };
+        let argument =
+            |operand| if let Operand::Reg(reg) = operand { call.operands[usize::from(reg)].1 } else { operand };
         match (first, code.insts.get(1).map(std::cell::Cell::get)) {
             (Inst::Return { value: None }, _) if has_receiver => Some(Inst::NullCheck { object: call.reg(0) }),
             (Inst::Return { value: None }, _) => Some(Inst::Nop),
-            (Inst::Return { value: Some((kind, src)) }, _) if !has_receiver => Some(Inst::Move { kind, dst: call.dst, src: argument(src) }),
+            (Inst::Return { value: Some((kind, src)) }, _) if !has_receiver => {
+                Some(Inst::Move { kind, dst: call.dst, src: argument(src) })
+            }
             _ if !has_receiver => None,
             (Inst::GetField { storage, dst, object: 0, offset }, Some(Inst::Return { value: Some((_, value)) })) => {
-                (value == Operand::Reg(dst)).then(|| Inst::GetField { storage, dst: call.dst, object: call.reg(0), offset })
+                (value == Operand::Reg(dst)).then(|| Inst::GetField {
+                    storage,
+                    dst: call.dst,
+                    object: call.reg(0),
+                    offset,
+                })
             }
             (Inst::PutField { storage, object: 0, offset, value }, Some(Inst::Return { value: None })) => {
                 Some(Inst::PutField { storage, object: call.reg(0), offset, value: argument(value) })
@@ -157,14 +188,20 @@ impl Machine {
 
 /// Whether a method other than the initialiser may write this static field of `owner`.
 fn is_written_later(owner: &Class, field: &Member) -> bool {
-    let writes = |op: &classfile::Op| matches!(&op.insn, Insn::Field(FieldOp::PutStatic, other) if other.name == field.name);
+    let writes =
+        |op: &classfile::Op| matches!(&op.insn, Insn::Field(FieldOp::PutStatic, other) if other.name == field.name);
     let Some(file) = &owner.file else { return false };
-    let mut bodies = file.methods.iter().filter(|method| method.name != "<clinit>").filter_map(|method| file.body(method).ok()?);
+    let mut bodies =
+        file.methods.iter().filter(|method| method.name != "<clinit>").filter_map(|method| file.body(method).ok()?);
     bodies.any(|body| body.code.iter().any(writes))
 }
 
 /// The method that `invokespecial` runs (JVMS 6.5).
-fn special_target(user: &'static Class, named: &'static Class, resolved: &'static Method) -> Result<&'static Method, Trap> {
+fn special_target(
+    user: &'static Class,
+    named: &'static Class,
+    resolved: &'static Method,
+) -> Result<&'static Method, Trap> {
     let is_super_call = !named.is_interface() && user != named && user.host.is_none() && user.extends(named);
     let start = user.superclass.filter(|_| is_super_call && !resolved.is_private()).unwrap_or(named);
     let declared = start.lineage().filter_map(|class| class.declared_method(&resolved.name, &resolved.descriptor));

@@ -13,7 +13,12 @@ pub(crate) fn instruction(method: &Method, call: &Unlinked) -> Option<Inst> {
     let class = method.owner.name.strip_prefix("java/lang/").filter(|_| method.is_native())?;
     let (dst, first) = (call.dst, call.operands.first()?.1.reg());
     let offset = STRING_HASH as u32;
-    let by_kind = |ops: [Binary; 4]| Inst::Binary { op: ops[method.parameters[0] as usize], dst, a: first, b: call.operands[1].1 };
+    let by_kind = |ops: [Binary; 4]| Inst::Binary {
+        op: ops[method.parameters[0] as usize],
+        dst,
+        a: first,
+        b: call.operands[1].1,
+    };
     let unary = match (class, method.name.as_str()) {
         ("Object", "getClass") => return Some(Inst::GetClass { dst, object: first }),
         ("String", "length") => return Some(Inst::Length { dst, array: first }),

@@ -143,7 +143,10 @@ impl Machine {
         } else if !permitted.is_empty() && !permitted.contains(&file.name) {
             "is sealed"
         } else if host.is_none() && !found.is_accessible_from(&file.name) {
-            return Err(Trap::raise("java/lang/IllegalAccessError", format!("{subclass} cannot access its supertype {found}")));
+            return Err(Trap::raise(
+                "java/lang/IllegalAccessError",
+                format!("{subclass} cannot access its supertype {found}"),
+            ));
         } else {
             return Ok(found);
         };
@@ -214,7 +217,8 @@ impl Machine {
         let own = interfaces.iter().flat_map(|direct| direct.all_interfaces.iter().chain([direct]));
         let all_interfaces = own.chain(inherited).copied().filter(|class| seen.insert(class.id)).collect();
         let in_display = file.is_some() && !access.contains(ClassAccessFlags::INTERFACE);
-        let depth = Some(superclass.map_or(0, |class| class.lineage().count())).filter(|&depth| in_display && depth < DISPLAY);
+        let depth =
+            Some(superclass.map_or(0, |class| class.lineage().count())).filter(|&depth| in_display && depth < DISPLAY);
         let mirror = self.new_static(Storage::Reference)?;
         let class = self.linker.space.place(|id| {
             let mut display = superclass.map_or([0; DISPLAY], |class| class.display);
@@ -238,7 +242,11 @@ impl Machine {
                 methods: OnceCell::new(),
                 methods_by_name: OnceCell::new(),
                 fields_end,
-                initialization: Cell::new(if file.is_some() { Initialization::NotStarted } else { Initialization::Done }),
+                initialization: Cell::new(if file.is_some() {
+                    Initialization::NotStarted
+                } else {
+                    Initialization::Done
+                }),
                 file,
                 host,
                 nest_host: OnceCell::new(),
@@ -253,7 +261,11 @@ impl Machine {
     }
 
     /// Gives the fields, and where those of an instance end.
-    fn lay_out(&self, file: Option<&classfile::Class>, superclass: Option<&Class>) -> Result<(Box<[Field]>, usize), Trap> {
+    fn lay_out(
+        &self,
+        file: Option<&classfile::Class>,
+        superclass: Option<&Class>,
+    ) -> Result<(Box<[Field]>, usize), Trap> {
         let declare = |field: &classfile::Field| Field {
             name: field.name.clone(),
             descriptor: field.descriptor.clone(),
@@ -321,7 +333,8 @@ impl Machine {
 /// The superclasses' methods that the class may override. Overriding a final one is an error.
 fn overridden_by(file: &classfile::Class, superclass: Option<&'static Class>) -> Result<Vec<&'static Method>, Trap> {
     let mut overridden = Vec::new();
-    let is_virtual = |access: MethodAccessFlags| !access.intersects(MethodAccessFlags::STATIC | MethodAccessFlags::PRIVATE);
+    let is_virtual =
+        |access: MethodAccessFlags| !access.intersects(MethodAccessFlags::STATIC | MethodAccessFlags::PRIVATE);
     for method in file.methods.iter().filter(|method| is_virtual(method.access) && method.name != "<init>") {
         let lineage = superclass.into_iter().flat_map(Class::lineage);
         let same = lineage.filter_map(|class| class.declared_method(&method.name, &method.descriptor));

@@ -23,9 +23,10 @@ impl Class {
     /// Field lookup, with the declaring class (JVMS 5.4.3.2).
     pub fn find_field(&'static self, matches: impl Fn(&Field) -> bool) -> Option<(&'static Class, &'static Field)> {
         let with_interfaces = |class: &'static Class| {
-            let interfaces = class.interfaces.iter().flat_map(|&direct| {
-                std::iter::once(direct).chain(direct.all_interfaces.iter().rev().copied())
-            });
+            let interfaces = class
+                .interfaces
+                .iter()
+                .flat_map(|&direct| std::iter::once(direct).chain(direct.all_interfaces.iter().rev().copied()));
             std::iter::once(class).chain(interfaces)
         };
         let mut classes = self.lineage().flat_map(with_interfaces);
@@ -35,7 +36,9 @@ impl Class {
     /// Method lookup (JVMS 5.4.3.3, 5.4.3.4).
     pub fn find_method(&'static self, name: &str, descriptor: &str) -> Option<&'static Method> {
         let visible = |method: &&Method| {
-            !self.is_interface() || method.owner == self || method.access.contains(MethodAccessFlags::PUBLIC) && !method.is_static()
+            !self.is_interface()
+                || method.owner == self
+                || method.access.contains(MethodAccessFlags::PUBLIC) && !method.is_static()
         };
         let declared = self.lineage().find_map(|class| class.declared_method(name, descriptor).filter(visible));
         declared.or_else(|| self.most_specific(name, descriptor).into_iter().min_by_key(|method| method.is_abstract()))
@@ -72,7 +75,11 @@ impl Machine {
         Ok(class)
     }
 
-    pub(super) fn resolve_field(&self, user: &Method, field: &Member) -> Result<(&'static Class, &'static Field), Trap> {
+    pub(super) fn resolve_field(
+        &self,
+        user: &Method,
+        field: &Member,
+    ) -> Result<(&'static Class, &'static Field), Trap> {
         let named = self.resolve_class(user, &field.owner)?;
         let what = || format!("{} {named}.{}", type_name(&field.descriptor), field.name);
         let (owner, found) = named
@@ -83,7 +90,11 @@ impl Machine {
     }
 
     /// Gives the class that the reference names, and the method.
-    pub(super) fn resolve_method(&self, user: &Method, method: &Member) -> Result<(&'static Class, &'static Method), Trap> {
+    pub(super) fn resolve_method(
+        &self,
+        user: &Method,
+        method: &Member,
+    ) -> Result<(&'static Class, &'static Method), Trap> {
         let named = self.resolve_class(user, &method.owner)?;
         if named.is_interface() != method.in_interface {
             let [found, expected] = if method.in_interface { ["class", "interface"] } else { ["interface", "class"] };
@@ -116,9 +127,14 @@ impl Machine {
             self.nest_host(owner) == self.nest_host(from)
         } else {
             let related = access.contains(MethodAccessFlags::STATIC) || named.extends(from) || from.extends(named);
-            owner.package() == from.package() || access.contains(MethodAccessFlags::PROTECTED) && from.extends(owner) && related
+            owner.package() == from.package()
+                || access.contains(MethodAccessFlags::PROTECTED) && from.extends(owner) && related
         };
-        if allowed { Ok(()) } else { Err(Trap::raise("java/lang/IllegalAccessError", format!("{from} cannot access {}", what()))) }
+        if allowed {
+            Ok(())
+        } else {
+            Err(Trap::raise("java/lang/IllegalAccessError", format!("{from} cannot access {}", what())))
+        }
     }
 
     /// A class whose claim to a nest fails is its own host.

@@ -68,7 +68,9 @@ impl Source {
                 let names = releases.map(|release| format!("META-INF/versions/{release}/{entry}"));
                 let mut found = names.chain([entry.into()]).map(|name| jar_entry(&mut archive.borrow_mut(), &name));
                 let bytes = found.find_map(Result::transpose).transpose();
-                bytes.map(|bytes| bytes.map(Cow::from)).map_err(|error| format!("{entry} in {}: {error}", path.display()))
+                bytes
+                    .map(|bytes| bytes.map(Cow::from))
+                    .map_err(|error| format!("{entry} in {}: {error}", path.display()))
             }
         }
     }

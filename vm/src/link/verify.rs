@@ -30,7 +30,8 @@ impl Loader<'_> {
 
     /// JVMS 4.10.1.8: a protected member of a superclass in another package is used only on this class's own instances.
     fn check_protected(&self, insn: &Insn, stack: &[Type]) -> Step {
-        let (Insn::Field(FieldOp::Get | FieldOp::Put, member) | Insn::Invoke(InvokeKind::Virtual | InvokeKind::Special, member)) = insn
+        let (Insn::Field(FieldOp::Get | FieldOp::Put, member)
+        | Insn::Invoke(InvokeKind::Virtual | InvokeKind::Special, member)) = insn
         else {
             return Ok(());
         };
@@ -52,7 +53,11 @@ impl Loader<'_> {
             Some(Type::Uninitialized(_)) => false,
             _ => true,
         };
-        if allowed { Ok(()) } else { Err(format!("at `{insn}`: the member is protected, and the object is not a {user}")) }
+        if allowed {
+            Ok(())
+        } else {
+            Err(format!("at `{insn}`: the member is protected, and the object is not a {user}"))
+        }
     }
 }
 
@@ -72,7 +77,9 @@ impl Subtyping for Loader<'_> {
 impl Machine {
     /// Whether the method runs as Rust code.
     pub fn is_foreign(&self, method: &Method) -> bool {
-        method.is_native() && method.code.get().is_none() && (method.native.borrow().is_some() || intrinsic::body(method).is_none())
+        method.is_native()
+            && method.code.get().is_none()
+            && (method.native.borrow().is_some() || intrinsic::body(method).is_none())
     }
 
     pub fn prepare(&self, method: &'static Method) -> Result<&'static Code, Trap> {
@@ -83,7 +90,8 @@ impl Machine {
             Some(body) => body,
             None => self.verified_body(method)?,
         };
-        let too_large = || Trap::raise("java/lang/VerifyError", format!("{method} has more than 65000 locals and operands"));
+        let too_large =
+            || Trap::raise("java/lang/VerifyError", format!("{method} has more than 65000 locals and operands"));
         let code = translate(&self.arena, method, &body).ok_or_else(too_large)?;
         let code = method.code.get_or_init(|| code);
         code.encode();

@@ -61,9 +61,9 @@ impl Machine {
     pub fn new_arrays(&self, class: &Class, lengths: &[i32]) -> Result<Ref, Trap> {
         lengths.iter().try_for_each(|&length| checked_length(length).map(drop))?;
         match class.component {
-            Some(inner) if lengths.len() > 1 => {
-                self.new_references(class, lengths[0], |_| self.check_stop().and_then(|()| self.new_arrays(inner, &lengths[1..])))
-            }
+            Some(inner) if lengths.len() > 1 => self.new_references(class, lengths[0], |_| {
+                self.check_stop().and_then(|()| self.new_arrays(inner, &lengths[1..]))
+            }),
             _ => self.new_array(class, lengths[0]),
         }
     }

@@ -37,12 +37,18 @@ pub(crate) fn builtin(method: &Method) -> Option<fn(&mut Env) -> Outcome> {
         ("System", "exit") => |env| Err(Trap::Exit(env.int(0))),
         ("System", "memory") => |env| {
             let heap = &env.machine.heap;
-            env.give(if env.int(0) == 0 { heap.stats().used } else { heap.limit } as i64)
+            env.give(match env.int(0) {
+                0 => heap.stats().used as i64,
+                3 => heap.stats().allocated as i64,
+                _ => heap.limit as i64,
+            })
         },
         ("Thread", "holdsLock") => |env| env.give(env.machine.monitors.holds(env.object(0)?)),
         ("Throwable", "capture") => |env| Ok(env.machine.backtrace(Some(env.machine.class_of(env.object(0)?)))?.0),
         ("Throwable", "describe") => |env| {
-            let Some(method) = env.machine.linker.methods.borrow().get(env.int(0) as usize).copied() else { return env.give_null() };
+            let Some(method) = env.machine.linker.methods.borrow().get(env.int(0) as usize).copied() else {
+                return env.give_null();
+            };
             match env.int(1) {
                 0 => env.give_string(&method.owner.to_string()),
                 1 => env.give_string(&method.name),

@@ -39,7 +39,12 @@ impl Machine {
     fn set_constants(&self, class: &'static Class) -> Result<(), Trap> {
         let Some(file) = &class.file else { return Ok(()) };
         for (field, declared) in class.fields.iter().zip(&file.fields).filter(|(field, _)| field.is_static()) {
-            let malformed = || Trap::raise("java/lang/ClassFormatError", format!("{class}.{} has a constant of another type", field.name));
+            let malformed = || {
+                Trap::raise(
+                    "java/lang/ClassFormatError",
+                    format!("{class}.{} has a constant of another type", field.name),
+                )
+            };
             let Some(constant) = file.constant_value(declared).map_err(|_| malformed())? else { continue };
             let word = match &constant {
                 _ if constant.kind() != field.storage.kind() => return Err(malformed()),
@@ -63,7 +68,8 @@ impl Machine {
         if class.is_interface() {
             return Ok(());
         }
-        let has_defaults = |interface: &&Class| interface.methods().iter().any(|method| !method.is_abstract() && !method.is_static());
+        let has_defaults =
+            |interface: &&Class| interface.methods().iter().any(|method| !method.is_abstract() && !method.is_static());
         let interfaces = class.all_interfaces.iter().copied().filter(has_defaults);
         class.superclass.into_iter().chain(interfaces).try_for_each(|supertype| self.initialize(supertype))
     }
@@ -75,7 +81,8 @@ impl Machine {
             if self.class_of(cause).extends(self.load("java/lang/Error")?) {
                 return Ok(cause);
             }
-            let error = self.keeping(&mut cause, || self.new_exception("java/lang/ExceptionInInitializerError", None))?;
+            let error =
+                self.keeping(&mut cause, || self.new_exception("java/lang/ExceptionInInitializerError", None))?;
             self.heap.store(self.field_of(error, THROWABLE, "cause")?, cause);
             Ok(error)
         };

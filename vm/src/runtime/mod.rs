@@ -122,7 +122,8 @@ impl Machine {
 
     /// Loads the classes that the VM itself needs. No guest code runs.
     pub fn boot(&self) -> Result<(), Trap> {
-        let known = Known { object: self.load(classfile::OBJECT)?, string: self.load(STRING)?, booleans: self.load("[Z")? };
+        let known =
+            Known { object: self.load(classfile::OBJECT)?, string: self.load(STRING)?, booleans: self.load("[Z")? };
         known.object.initialization.set(crate::link::Initialization::Done);
         self.known.get_or_init(|| known);
         Ok(())

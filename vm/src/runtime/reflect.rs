@@ -39,7 +39,9 @@ pub(super) fn native(name: &str) -> Option<fn(&mut Env) -> Outcome> {
             env.give(env.object(1).is_ok_and(|object| env.machine.is_subtype(env.machine.class_of(object), class)))
         },
         "isAssignableFrom" => |env| env.give(env.class(1)?.extends(env.class(0)?)),
-        "getSuperclass" => |env| env.give_class(env.class(0).map(|class| class.superclass.filter(|_| !class.is_interface()))?),
+        "getSuperclass" => {
+            |env| env.give_class(env.class(0).map(|class| class.superclass.filter(|_| !class.is_interface()))?)
+        }
         "getComponentType" => |env| env.give_class(env.class(0)?.component),
         "getInterfaces" => |env| {
             let (machine, interfaces) = (env.machine, &env.class(0)?.interfaces);
@@ -58,7 +60,9 @@ pub(super) fn native(name: &str) -> Option<fn(&mut Env) -> Outcome> {
         "enumValues" => |env| {
             let class = env.class(0)?;
             let values = class.declared_method("values", &format!("()[L{};", class.name));
-            let Some(values) = values.filter(|values| values.is_static() && class.access.contains(ClassAccessFlags::ENUM)) else {
+            let Some(values) =
+                values.filter(|values| values.is_static() && class.access.contains(ClassAccessFlags::ENUM))
+            else {
                 return env.give_null();
             };
             env.machine.initialize(class)?;
@@ -68,7 +72,9 @@ pub(super) fn native(name: &str) -> Option<fn(&mut Env) -> Outcome> {
             let (machine, class) = (env.machine, env.class(0)?);
             // The core library's other constructors would give the guest what only the VM may make.
             let allowed = |access: MethodAccessFlags| !class.is_core() || access.contains(MethodAccessFlags::PUBLIC);
-            let constructor = class.declared_method("<init>", "()V").filter(|method| class.is_instantiable() && allowed(method.access));
+            let constructor = class
+                .declared_method("<init>", "()V")
+                .filter(|method| class.is_instantiable() && allowed(method.access));
             let Some(constructor) = constructor else { return env.give_null() };
             machine.initialize(class)?;
             let mut object = machine.new_object(class)?;

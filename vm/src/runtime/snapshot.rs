@@ -75,7 +75,8 @@ impl Machine {
         self.monitors.0.borrow_mut().clone_from(&state.monitors);
         self.hash_state.set(state.hash_state);
         self.last_resort.take();
-        for (index, class) in self.linker.classes.borrow().iter().enumerate().filter(|(_, class)| class.file.is_some()) {
+        for (index, class) in self.linker.classes.borrow().iter().enumerate().filter(|(_, class)| class.file.is_some())
+        {
             class.initialization.set(state.classes.get(index).copied().unwrap_or(Initialization::NotStarted));
         }
         self.history.0.borrow_mut().retain(|Assumption { method, pc, unlinked, premise }| {

@@ -146,8 +146,12 @@ impl Machine {
                 }
             };
             match position {
-                Position::Entering(_) => (0..).zip(&frame.method().parameters).for_each(|(reg, &kind)| register(reg, kind)),
-                Position::Before(ip, _) => frame.method().code().liveness().for_live_before(frame.method().pc_of(ip), register),
+                Position::Entering(_) => {
+                    (0..).zip(&frame.method().parameters).for_each(|(reg, &kind)| register(reg, kind))
+                }
+                Position::Before(ip, _) => {
+                    frame.method().code().liveness().for_live_before(frame.method().pc_of(ip), register)
+                }
                 Position::Calling(ip, _) => {
                     let code = frame.method().code();
                     code.liveness().for_live_across(code, frame.method().pc_of(ip), register);
@@ -163,7 +167,9 @@ impl Machine {
     pub(super) fn for_activations(&self, mut each: impl FnMut(&'static Method, Option<Pc>) -> ControlFlow<()>) {
         let _ = self.walk(|position| match position {
             Position::Entering(frame) => each(frame.method(), None),
-            Position::Before(ip, frame) | Position::Calling(ip, frame) => each(frame.method(), Some(frame.method().pc_of(ip))),
+            Position::Before(ip, frame) | Position::Calling(ip, frame) => {
+                each(frame.method(), Some(frame.method().pc_of(ip)))
+            }
             #[cfg(feature = "jit")]
             Position::Compiled(frame) => crate::jit::for_activations(frame, &mut |method, pc| each(method, Some(pc))),
         });

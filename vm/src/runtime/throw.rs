@@ -55,7 +55,9 @@ impl Machine {
     pub fn materialize(&self, trap: Trap) -> Trap {
         let made = match &trap {
             Trap::Raise(raise) => self.new_exception(&raise.0, raise.1.as_deref()),
-            Trap::OutOfMemory => self.new_exception("java/lang/OutOfMemoryError", Some("Java heap space")).inspect(|&error| self.last_resort.set(error)),
+            Trap::OutOfMemory => self
+                .new_exception("java/lang/OutOfMemoryError", Some("Java heap space"))
+                .inspect(|&error| self.last_resort.set(error)),
             _ => return trap,
         };
         match made {

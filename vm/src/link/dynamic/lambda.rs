@@ -1,8 +1,8 @@
 //! `LambdaMetafactory`: a class with a field for each captured value.
 
 use classfile::{
-    Constant, Dynamic, Field, FieldAccessFlags, FieldOp, Handle, Insn, InvokeKind, Kind, Member, MemberRef, MethodAccessFlags,
-    Opcode, ReferenceKind, Text, descriptor,
+    Constant, Dynamic, Field, FieldAccessFlags, FieldOp, Handle, Insn, InvokeKind, Kind, Member, MemberRef,
+    MethodAccessFlags, Opcode, ReferenceKind, Text, descriptor,
 };
 
 use super::{Generated, Generator, Writer, malformed, parameters};
@@ -12,7 +12,8 @@ const MARKERS: i32 = 2;
 const BRIDGES: i32 = 4;
 
 pub(super) fn factory(generator: &mut Generator, site: &Dynamic) -> Generated<Writer> {
-    let [Constant::MethodType(erased), Constant::Handle(target), Constant::MethodType(exact), extra @ ..] = &site.arguments[..]
+    let [Constant::MethodType(erased), Constant::Handle(target), Constant::MethodType(exact), extra @ ..] =
+        &site.arguments[..]
     else {
         return malformed();
     };
@@ -28,7 +29,8 @@ pub(super) fn factory(generator: &mut Generator, site: &Dynamic) -> Generated<Wr
         Member::new(&name, field, descriptor)
     };
     let captured = descriptor::parameters(&site.descriptor).enumerate();
-    let captured: Vec<_> = captured.map(|(index, type_)| field(FieldAccessFlags::PRIVATE, format!("arg${index}"), type_)).collect();
+    let captured: Vec<_> =
+        captured.map(|(index, type_)| field(FieldAccessFlags::PRIVATE, format!("arg${index}"), type_)).collect();
 
     let mut factory = Writer::default();
     let label = factory.0.new_label();
@@ -63,7 +65,9 @@ fn extras(arguments: &[Constant]) -> Generated<(Vec<Text>, Vec<Text>)> {
         let Some(&Constant::Int(count)) = arguments.next() else { return malformed() };
         (0..count)
             .map(|_| match (flag, arguments.next()) {
-                (MARKERS, Some(Constant::Class(text))) | (BRIDGES, Some(Constant::MethodType(text))) => Ok(text.clone()),
+                (MARKERS, Some(Constant::Class(text))) | (BRIDGES, Some(Constant::MethodType(text))) => {
+                    Ok(text.clone())
+                }
                 _ => malformed(),
             })
             .collect()
@@ -86,7 +90,8 @@ fn forwarder(captured: &[MemberRef], signature: &str, exact: &str, target: &Hand
         _ => return malformed(),
     };
     let constructs = target.kind == ReferenceKind::NewInvokeSpecial;
-    let wanted: Vec<_> = has_receiver.then_some(owner.as_str()).into_iter().chain(descriptor::parameters(&member.descriptor)).collect();
+    let wanted: Vec<_> =
+        has_receiver.then_some(owner.as_str()).into_iter().chain(descriptor::parameters(&member.descriptor)).collect();
     let given = descriptor::parameters(signature).count();
     if !descriptor::is_method(&member.descriptor)
         || member.name.starts_with('<') != constructs
@@ -104,7 +109,9 @@ fn forwarder(captured: &[MemberRef], signature: &str, exact: &str, target: &Hand
         writer.0.extend([Insn::Load(Kind::Reference, 0), Insn::Field(FieldOp::Get, field.clone())]);
         writer.convert(&field.descriptor, wanted)?;
     }
-    for (((given, load), exact), wanted) in parameters(signature, 1).zip(descriptor::parameters(exact)).zip(&wanted[captured.len()..]) {
+    for (((given, load), exact), wanted) in
+        parameters(signature, 1).zip(descriptor::parameters(exact)).zip(&wanted[captured.len()..])
+    {
         writer.add(load);
         writer.convert(given, exact)?;
         writer.convert(exact, wanted)?;

@@ -9,8 +9,8 @@ mod switch;
 mod text;
 
 use classfile::{
-    Body, ClassAccessFlags, Condition, Constant, Dynamic, Insn, InvokeKind, Kind, Label, Member, MethodAccessFlags, OBJECT,
-    Opcode, Text, descriptor,
+    Body, ClassAccessFlags, Condition, Constant, Dynamic, Insn, InvokeKind, Kind, Label, Member, MethodAccessFlags,
+    OBJECT, Opcode, Text, descriptor,
 };
 
 use super::{Method, type_name};
@@ -85,13 +85,21 @@ impl Writer {
             (None, _) => return refused(),
             (Some(kind), None) => self.add(Insn::pop(kind)),
             (Some(Kind::Reference), Some(Kind::Reference)) if to == OBJECT_TYPE => {}
-            (Some(Kind::Reference), Some(Kind::Reference)) => self.add(Insn::CheckCast(descriptor::class_name(to).into())),
+            (Some(Kind::Reference), Some(Kind::Reference)) => {
+                self.add(Insn::CheckCast(descriptor::class_name(to).into()))
+            }
             (Some(Kind::Reference), _) => {
                 let known = BOXES.iter().find(|pair| pair.1 == descriptor::class_name(from)).copied();
-                let any = || box_of(to).map(|class| (to, if matches!(to, "Z" | "C") { class } else { "java/lang/Number" }));
+                let any =
+                    || box_of(to).map(|class| (to, if matches!(to, "Z" | "C") { class } else { "java/lang/Number" }));
                 let Some((primitive, class)) = known.or_else(any) else { return refused() };
                 self.add(Insn::CheckCast(class.into()));
-                self.call(InvokeKind::Virtual, class, &format!("{}Value", type_name(primitive)), format!("(){primitive}"));
+                self.call(
+                    InvokeKind::Virtual,
+                    class,
+                    &format!("{}Value", type_name(primitive)),
+                    format!("(){primitive}"),
+                );
                 return self.convert(primitive, to);
             }
             (_, Some(Kind::Reference)) => {
@@ -131,14 +139,22 @@ impl Machine {
         let class = classfile::Class::new(61, ClassAccessFlags::FINAL | ClassAccessFlags::SYNTHETIC, name, OBJECT);
         let mut generator = Generator { class, bodies: Vec::new() };
         let invoke = match (bootstrap.owner.as_str(), bootstrap.name.as_str()) {
-            ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => lambda::factory(&mut generator, site),
-            ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => text::concatenation(site),
+            ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => {
+                lambda::factory(&mut generator, site)
+            }
+            ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => {
+                text::concatenation(site)
+            }
             ("java/lang/runtime/ObjectMethods", "bootstrap") => record::method(site),
             ("java/lang/runtime/SwitchBootstraps", "typeSwitch" | "enumSwitch") => switch::selector(site),
             _ => Err("the embedded VM has only those for lambdas, concatenation, records and switches".into()),
         };
         let invoke = invoke.map_err(|cause| {
-            let message = format!("cannot link the bootstrap method {}.{} in {user}: {cause}", bootstrap.owner.dotted(), bootstrap.name);
+            let message = format!(
+                "cannot link the bootstrap method {}.{} in {user}: {cause}",
+                bootstrap.owner.dotted(),
+                bootstrap.name
+            );
             Trap::raise("java/lang/BootstrapMethodError", message)
         })?;
         // Generated code may name any class, so the host's right to the owners of the handles is checked here.

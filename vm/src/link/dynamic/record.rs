@@ -1,15 +1,23 @@
 //! `ObjectMethods`: a record's `toString`, `hashCode` and `equals`.
 
-use classfile::{Condition, Constant, Dynamic, FieldOp, Insn, InvokeKind, Kind, MemberRef, Opcode, ReferenceKind, descriptor};
+use classfile::{
+    Condition, Constant, Dynamic, FieldOp, Insn, InvokeKind, Kind, MemberRef, Opcode, ReferenceKind, descriptor,
+};
 
 use super::{Generated, OBJECT_TYPE, STRING_TYPE, Writer, box_of, malformed};
 
 const OBJECTS: &str = "java/util/Objects";
 
 pub(super) fn method(site: &Dynamic) -> Generated<Writer> {
-    let [Constant::Class(record), Constant::String(names), getters @ ..] = &site.arguments[..] else { return malformed() };
+    let [Constant::Class(record), Constant::String(names), getters @ ..] = &site.arguments[..] else {
+        return malformed();
+    };
     let field = |getter: &Constant| match getter {
-        Constant::Handle(handle) if handle.kind == ReferenceKind::GetField && handle.member.owner == *record && descriptor::is_field(&handle.member.descriptor) => {
+        Constant::Handle(handle)
+            if handle.kind == ReferenceKind::GetField
+                && handle.member.owner == *record
+                && descriptor::is_field(&handle.member.descriptor) =>
+        {
             Ok(handle.member.clone())
         }
         _ => malformed(),
@@ -37,7 +45,8 @@ pub(super) fn method(site: &Dynamic) -> Generated<Writer> {
             writer.add(Insn::int(0));
             for field in &fields {
                 writer.0.extend([Insn::int(31), Insn::Plain(Opcode::Imul)].into_iter().chain(get(0, field)));
-                let (class, type_) = box_of(&field.descriptor).map_or((OBJECTS, OBJECT_TYPE), |class| (class, &field.descriptor));
+                let (class, type_) =
+                    box_of(&field.descriptor).map_or((OBJECTS, OBJECT_TYPE), |class| (class, &field.descriptor));
                 writer.call(InvokeKind::Static, class, "hashCode", format!("({type_})I"));
                 writer.add(Insn::Plain(Opcode::Iadd));
             }

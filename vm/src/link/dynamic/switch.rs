@@ -22,7 +22,9 @@ pub(super) fn selector(site: &Dynamic) -> Generated<Writer> {
         let next = writer.unless(Condition::LessOrEqual);
         match label {
             Constant::Class(class) => writer.require_instance(class, next),
-            Constant::String(name) if site.bootstrap.member.name == "enumSwitch" => writer.require_constant("java/lang/Enum", name, next),
+            Constant::String(name) if site.bootstrap.member.name == "enumSwitch" => {
+                writer.require_constant("java/lang/Enum", name, next)
+            }
             Constant::String(text) => {
                 writer.add(VALUE);
                 writer.require_text(text, next);

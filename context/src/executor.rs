@@ -1,0 +1,253 @@
+//! Steps serial threads from Rust.
+//!
+//! The rounds themselves are the loop of the Java `SerialThreadExecutor`. So both follow the same rules, and a whole
+//! [`Executor::run`] is one call into the guest, which the compiler turns into direct calls of the threads.
+
+use std::{
+    fmt,
+    ops::{Deref, DerefMut},
+};
+
+use vm::{Arguments, Builder, Error, Field, Guest, Method, Object, Result, Stopper, Vm};
+
+use crate::RUNTIME_CLASSES;
+
+const RUNNABLE: &str = "org.serialthreads.context.IRunnable";
+const JAVA_EXECUTOR: &str = "org.serialthreads.context.SerialThreadExecutor";
+const STRAND: &str = "org.serialthreads.runtime.Strand";
+
+/// Names a thread of one [`Executor`]. They count up from 0, in the order of spawning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ThreadId(pub u64);
+
+/// How [`Executor::tick`] or [`Executor::run`] has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// Every thread has made all its steps.
+    Running,
+    /// This thread's `run()` has ended, and the remaining steps were not made.
+    Finished(ThreadId),
+}
+
+/// A step has failed: the guest threw, exited or was stopped.
+#[derive(thiserror::Error)]
+#[error("in the serial thread {name}: {error}")]
+#[non_exhaustive]
+pub struct Failure {
+    /// The thread whose turn it was.
+    pub thread: ThreadId,
+    /// The name of its runnable's class.
+    pub name: String,
+    /// What happened.
+    pub error: Error,
+}
+
+/// As it is displayed, since that is what `main` and `unwrap` print.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        failure.error
+    }
+}
+
+#[derive(Clone)]
+struct Thread {
+    id: ThreadId,
+    runnable: Object,
+    strand: Object,
+}
+
+/// All of an executor's state that is not in the guest.
+#[derive(Clone, Default)]
+struct Schedule {
+    threads: Vec<Thread>,
+    /// The Java executor of these threads. It is made at the first step after they change.
+    rounds: Option<Object>,
+    /// While there is none: the index of the thread whose turn is next.
+    next: usize,
+}
+
+/// Runs serial threads on an embedded VM. It dereferences to that VM's [`Guest`], for calls, fields and arrays.
+///
+/// A thread that has finished or failed starts again from the top of `run()` on its next turn, unless it is
+/// [removed](Executor::remove). Each call goes on with the thread after the last one that ran.
+pub struct Executor {
+    vm: Vm,
+    schedule: Schedule,
+    spawned: u64,
+    run: Method<bool>,
+    current: Field<i32>,
+}
+
+/// The state of an [`Executor`] between two steps, suspended threads included.
+pub struct Snapshot {
+    vm: vm::Snapshot,
+    schedule: Schedule,
+}
+
+impl Snapshot {
+    /// The bytes of memory that it takes.
+    pub fn size(&self) -> usize {
+        self.vm.size()
+    }
+}
+
+impl Executor {
+    /// Builds the VM, with the `org.serialthreads` runtime added. Its classes must have been rewritten.
+    pub fn new(vm: Builder) -> Result<Self> {
+        let mut vm = vm.embedded_first(RUNTIME_CLASSES).build()?;
+        let (run, current) = (vm.method(JAVA_EXECUTOR, "run")?, vm.field(JAVA_EXECUTOR, "current")?);
+        Ok(Self { vm, schedule: Schedule::default(), spawned: 0, run, current })
+    }
+
+    /// Adds the thread of an `IRunnable`, last in the order of turns.
+    pub fn spawn(&mut self, runnable: &Object) -> Result<ThreadId> {
+        if !self.vm.is_instance(runnable, RUNNABLE)? {
+            return Err(Error::Usage(format!("{} does not implement {RUNNABLE}", self.vm.class_name(runnable)?)));
+        }
+        let strand = self.vm.call_static(STRAND, "of", (runnable,))?;
+        self.reopen()?;
+        let id = ThreadId(self.spawned);
+        self.spawned += 1;
+        self.schedule.threads.push(Thread { id, runnable: runnable.clone(), strand });
+        Ok(id)
+    }
+
+    /// Makes a runnable with a constructor, and spawns it.
+    pub fn spawn_new(&mut self, class: &str, arguments: impl Arguments) -> Result<ThreadId> {
+        let runnable = self.vm.new_object(class, arguments)?;
+        self.spawn(&runnable)
+    }
+
+    /// Takes a thread out of the rounds, and gives its runnable. Spawning that again goes on where it was suspended.
+    pub fn remove(&mut self, thread: ThreadId) -> Result<Object> {
+        let index = self.index_of(thread)?;
+        self.reopen()?;
+        let schedule = &mut self.schedule;
+        let removed = schedule.threads.remove(index);
+        schedule.next = (schedule.next - usize::from(index < schedule.next)) % schedule.threads.len().max(1);
+        Ok(removed.runnable)
+    }
+
+    /// The threads, in the order of their turns.
+    pub fn threads(&self) -> impl ExactSizeIterator<Item = ThreadId> {
+        self.schedule.threads.iter().map(|thread| thread.id)
+    }
+
+    /// The runnable of a thread.
+    pub fn runnable(&self, thread: ThreadId) -> Result<Object> {
+        Ok(self.schedule.threads[self.index_of(thread)?].runnable.clone())
+    }
+
+    /// Steps each thread once.
+    #[inline]
+    pub fn tick(&mut self) -> Result<Status, Failure> {
+        self.run(1)
+    }
+
+    /// Steps each thread `rounds` times, in turn. It returns early if a thread finishes or fails.
+    pub fn run(&mut self, mut rounds: u64) -> Result<Status, Failure> {
+        while rounds > 0 && !self.schedule.threads.is_empty() {
+            let now = rounds.min(i32::MAX as u64);
+            rounds -= now;
+            match self.run_in_guest(now as i32) {
+                Ok(true) => {}
+                Ok(false) => return Ok(Status::Finished(self.last_thread().id)),
+                Err(error) => return Err(self.fail(error)),
+            }
+        }
+        Ok(Status::Running)
+    }
+
+    /// A handle with which any thread can stop a guest that never yields.
+    pub fn stopper(&self) -> Stopper {
+        self.vm.stopper()
+    }
+
+    /// Saves the whole guest in memory.
+    pub fn snapshot(&mut self) -> Snapshot {
+        Snapshot { vm: self.vm.snapshot(), schedule: self.schedule.clone() }
+    }
+
+    /// Goes back, or forwards, to a snapshot. Handles that did not exist when it was taken give errors afterwards.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.vm.restore(&snapshot.vm)?;
+        self.schedule.clone_from(&snapshot.schedule);
+        Ok(())
+    }
+
+    #[inline]
+    fn run_in_guest(&mut self, count: i32) -> Result<bool> {
+        let rounds = match &self.schedule.rounds {
+            Some(rounds) => rounds,
+            None => {
+                let rounds = self.new_rounds()?;
+                self.schedule.rounds.insert(rounds)
+            }
+        };
+        self.vm.invoke(self.run, (rounds, count))
+    }
+
+    #[cold]
+    fn new_rounds(&mut self) -> Result<Object> {
+        let Schedule { threads, next, .. } = &self.schedule;
+        let runnables: Vec<_> = threads.iter().map(|thread| &thread.runnable).collect();
+        let runnables = self.vm.new_object_array(RUNNABLE, &runnables)?;
+        let rounds = self.vm.new_object(JAVA_EXECUTOR, (&runnables,))?;
+        self.vm.write(&rounds, self.current, ((next + threads.len() - 1) % threads.len()) as i32)?;
+        Ok(rounds)
+    }
+
+    /// Lets go of the Java executor, and remembers whose turn it is.
+    fn reopen(&mut self) -> Result<()> {
+        if let Some(rounds) = self.schedule.rounds.take() {
+            self.schedule.next = (self.vm.read(&rounds, self.current)? as usize + 1) % self.schedule.threads.len();
+        }
+        Ok(())
+    }
+
+    fn last_thread(&self) -> &Thread {
+        let current = self.schedule.rounds.as_ref().and_then(|rounds| self.vm.read(rounds, self.current).ok());
+        &self.schedule.threads[current.map_or(self.schedule.next, |index| index as usize)]
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error) -> Failure {
+        let Thread { id, runnable, strand } = self.last_thread().clone();
+        // No `finally` has run to do it, and the thread's frames are those of an earlier step.
+        if matches!(error, Error::Stopped | Error::Exit(_)) {
+            while let Err(Error::Stopped) = self.vm.call::<()>(&strand, "reset", ()) {}
+        }
+        Failure { thread: id, name: self.vm.class_name(&runnable).unwrap_or_default(), error }
+    }
+
+    fn index_of(&self, thread: ThreadId) -> Result<usize> {
+        let index = self.schedule.threads.binary_search_by_key(&thread, |thread| thread.id);
+        index.map_err(|_| Error::Usage(format!("the executor has no thread {}", thread.0)))
+    }
+}
+
+impl Deref for Executor {
+    type Target = Guest;
+
+    fn deref(&self) -> &Guest {
+        &self.vm
+    }
+}
+
+impl DerefMut for Executor {
+    fn deref_mut(&mut self) -> &mut Guest {
+        &mut self.vm
+    }
+}
+
+impl fmt::Debug for Executor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Executor").field("threads", &self.schedule.threads.len()).field("vm", &self.vm).finish()
+    }
+}
