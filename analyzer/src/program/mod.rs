@@ -6,7 +6,7 @@ mod yields;
 
 use std::sync::Arc;
 
-use classfile::{Body, Insn, InvokeKind, Member, MethodAccessFlags, Text};
+use classfile::{Body, Class, Insn, InvokeKind, Member, MethodAccessFlags, Text};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -61,7 +61,20 @@ impl<'a> Program<'a> {
         if !gaps.is_empty() {
             return Err(gaps);
         }
-        let mut classes: Vec<_> = loaded.into_iter().flatten().filter(|class| class.is_input()).collect();
+        Ok(Self::analyse(hierarchy, loaded.into_iter().flatten().collect(), infer))
+    }
+
+    /// The program in which `changed` replaces or adds input classes.
+    pub fn with_classes(&self, changed: Vec<Class>) -> Self {
+        let names: FxHashSet<_> =
+            changed.iter().chain(self.classes.iter().map(|class| &***class)).map(|class| class.name.clone()).collect();
+        let hierarchy = self.hierarchy.with_classes(changed);
+        let classes = names.iter().filter_map(|name| hierarchy.class(name).ok()).collect();
+        Self::analyse(hierarchy, classes, self.infer)
+    }
+
+    fn analyse(hierarchy: Hierarchy<'a>, mut classes: Vec<ClassRef>, infer: bool) -> Self {
+        classes.retain(|class| class.is_input());
         classes.sort_by(|a, b| a.name.cmp(&b.name));
         let decode = |method: MethodRef| Some((method.clone(), method.class.body(&method).transpose()?.map(Arc::new)));
         let bodies = classes.par_iter().flat_map_iter(|class| class.declared_methods().filter_map(decode)).collect();
@@ -69,7 +82,7 @@ impl<'a> Program<'a> {
         let mut program = Self { hierarchy, classes, bodies, roles, reasons, never_yielding, infer };
         program.assign_roles();
         program.never_yielding = program.find_never_yielding();
-        Ok(program)
+        program
     }
 
     /// Every method of [`Program::classes`], in order.

@@ -1,0 +1,120 @@
+//! What every pass needs to know, and the small builders that they share.
+
+use analyzer::{
+    ClassRef, Diagnostic, FlowError, Hierarchy, MethodRef, Position, Program, call_graph, recompute_frames,
+};
+use classfile::{Body, FieldAccessFlags, Insn, Kind, Member, Method, Text, descriptor};
+use rustc_hash::FxHashMap;
+
+use crate::{Convention, Optimisations, Strategy, tidy::tidy};
+
+pub(crate) struct Context<'a> {
+    pub program: &'a Program<'a>,
+    pub hierarchy: &'a Hierarchy<'a>,
+    pub strategy: &'a dyn Strategy,
+    pub convention: Convention,
+    optimisations: Optimisations,
+    positions: FxHashMap<MethodRef, Position>,
+    subclasses: FxHashMap<ClassRef, Vec<ClassRef>>,
+}
+
+/// A method that is ready to be encoded.
+pub(crate) struct NewMethod {
+    pub method: Method,
+    pub body: Option<Body>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(program: &'a Program<'a>, strategy: &'a dyn Strategy) -> Self {
+        Self {
+            program,
+            hierarchy: &program.hierarchy,
+            strategy,
+            convention: strategy.convention(),
+            optimisations: strategy.optimisations(),
+            positions: call_graph(program),
+            subclasses: program.concrete_subclasses(),
+        }
+    }
+
+    pub fn uses(&self, optimisation: Optimisations) -> bool {
+        self.optimisations.contains(optimisation)
+    }
+
+    /// The place in the call graph of an interruptible input method.
+    pub fn position(&self, method: &MethodRef) -> Option<Position> {
+        self.positions.get(method).copied()
+    }
+
+    /// Whether an input method is resumed through the trampoline.
+    pub fn trampolines(&self, method: &MethodRef) -> bool {
+        self.convention == Convention::Fused
+            && self.program.body(method).is_some()
+            && !self.program.never_yields(method)
+            && self.position(method).is_some_and(|position| self.strategy.trampolines(method, position.recursive))
+    }
+
+    /// The input's classes whose objects are of this type.
+    pub fn concrete_subclasses(&self, class: &ClassRef) -> &[ClassRef] {
+        self.subclasses.get(class).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a field keeps its value once it can be read. The JDK's do not all: `System.out` is final.
+    pub fn is_final(&self, field: &Member) -> bool {
+        !field.owner.starts_with("java/")
+            && self.hierarchy.resolve_field(field).is_some_and(|(class, field)| {
+                class.loaded.source != analyzer::Source::Platform && field.access.contains(FieldAccessFlags::FINAL)
+            })
+    }
+
+    /// Whether a field is an inner object's link to its outer one, which is never null.
+    pub fn is_outer_link(&self, field: &Member) -> bool {
+        field.name.starts_with("this$")
+            && self
+                .hierarchy
+                .resolve_field(field)
+                .is_some_and(|(_, field)| field.access.contains(FieldAccessFlags::FINAL | FieldAccessFlags::SYNTHETIC))
+    }
+
+    /// Makes generated code ready to be encoded as `method` of the class `owner`.
+    pub fn finish(&self, owner: &Text, method: Method, body: Body) -> Result<NewMethod, FlowError> {
+        finish(self.hierarchy, owner, method, body)
+    }
+}
+
+pub(crate) fn finish(
+    hierarchy: &Hierarchy<'_>,
+    owner: &Text,
+    method: Method,
+    mut body: Body,
+) -> Result<NewMethod, FlowError> {
+    tidy(&mut body);
+    body.max_locals = body.max_locals.max(method.argument_slots());
+    let body = recompute_frames(owner, &method, body, hierarchy)?;
+    Ok(NewMethod { method, body: Some(body) })
+}
+
+/// Pushes the parameters of a method descriptor, which start at `first_slot`.
+pub(crate) fn load_parameters(method: &str, first_slot: u16) -> impl Iterator<Item = Insn> {
+    descriptor::parameter_kinds(method).scan(first_slot, |slot, kind| {
+        *slot += kind.slots();
+        Some(Insn::Load(kind, *slot - kind.slots()))
+    })
+}
+
+/// Pushes a method's own receiver and parameters.
+pub(crate) fn load_arguments(method: &Method) -> impl Iterator<Item = Insn> {
+    let receiver = (!method.is_static()).then_some(Insn::Load(Kind::Reference, 0));
+    receiver.into_iter().chain(load_parameters(&method.descriptor, u16::from(!method.is_static())))
+}
+
+/// The return instruction of a method descriptor.
+pub(crate) fn return_of(method: &str) -> Insn {
+    Insn::Return(Kind::of(descriptor::result(method)))
+}
+
+/// For a fault in code that tickweave has made for `class`.
+pub(crate) fn unweavable(class: &classfile::Class, error: impl std::fmt::Display) -> Diagnostic {
+    let cure = "split the class into smaller ones or add any missing class with --classpath; if neither applies, report this as a bug";
+    Diagnostic::in_class(class, format!("it cannot be rewritten: {error}"), cure)
+}

@@ -1,0 +1,100 @@
+//! How rewritten methods call each other.
+//!
+//! An interruptible method becomes an *entry*, which has its name and parameters, and a *resume*, which has no
+//! parameters of its own. Both take the callee's frame last. A caller resumes a callee with the same kind of call and
+//! the same receiver that it entered it with.
+
+use classfile::{Kind, Text, descriptor};
+
+use crate::runtime::{CARRIED_FRAME, CARRIER, FRAME, FUSED_STRAND, tag};
+
+/// The signatures of rewritten methods, and the way of their results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Convention {
+    /// Methods take the thread and a frame, and return the "suspended" flag. Results go through the thread.
+    Frequent3,
+    /// The same, but the thread is found through the frame.
+    Frequent4,
+    /// Methods take the thread and a frame. Void ones return the flag; the others return their result, and set a flag
+    /// on the thread.
+    Hybrid,
+    /// The same with only a frame, which also holds the flag. Any method may be trampolined.
+    Fused,
+}
+
+/// How a method tells its caller whether it has suspended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Signal {
+    /// It returns the flag, and has no result.
+    Flag,
+    /// It returns the flag, and leaves its result in the thread.
+    FlagAndThread(Kind),
+    /// It returns its result, and sets a flag in the thread.
+    ResultAndThread(Kind),
+    /// It returns its result, and sets a flag in its frame.
+    ResultAndFrame(Kind),
+}
+
+/// The name and descriptor of a method.
+pub(crate) type Signature = (Text, Text);
+
+impl Convention {
+    /// Its name, which is that of a strategy that uses it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Frequent3 => "frequent3",
+            Self::Frequent4 => "frequent4",
+            Self::Hybrid => "hybrid",
+            Self::Fused => "fused",
+        }
+    }
+
+    pub(crate) fn frame_class(self) -> &'static str {
+        if self == Self::Fused { FRAME } else { CARRIED_FRAME }
+    }
+
+    pub(crate) fn thread_class(self) -> &'static str {
+        if self == Self::Fused { FUSED_STRAND } else { CARRIER }
+    }
+
+    pub(crate) fn passes_thread(self) -> bool {
+        matches!(self, Self::Frequent3 | Self::Hybrid)
+    }
+
+    /// The signal of a method with this original descriptor.
+    pub(crate) fn signal(self, method: &str) -> Signal {
+        match (Kind::of(descriptor::result(method)), self) {
+            (None, _) => Signal::Flag,
+            (Some(kind), Self::Frequent3 | Self::Frequent4) => Signal::FlagAndThread(kind),
+            (Some(kind), Self::Hybrid) => Signal::ResultAndThread(kind),
+            (Some(kind), Self::Fused) => Signal::ResultAndFrame(kind),
+        }
+    }
+
+    fn descriptor(self, parameters: &str, method: &str) -> Text {
+        let thread = if self.passes_thread() { descriptor::of_class(CARRIER) } else { String::new() };
+        let result = match self.signal(method) {
+            Signal::Flag | Signal::FlagAndThread(_) => "Z",
+            Signal::ResultAndThread(_) | Signal::ResultAndFrame(_) => descriptor::result(method),
+        };
+        format!("({parameters}{thread}L{};){result}", self.frame_class()).into()
+    }
+
+    pub(crate) fn entry(self, name: &Text, method: &str) -> Signature {
+        // A bridge differs from its target in the result alone.
+        let name = match self.signal(method) {
+            Signal::FlagAndThread(Kind::Reference) => format!("{name}${}", tag(&[descriptor::result(method)])).into(),
+            _ => name.clone(),
+        };
+        (name, self.descriptor(&descriptor::parameters(method).collect::<String>(), method))
+    }
+
+    pub(crate) fn resume(self, name: &Text, method: &str) -> Signature {
+        let name = if name == "run" && method == "()V" {
+            "run$resume".into()
+        } else {
+            format!("{name}$resume${}", tag(&[method]))
+        };
+        (name.into(), self.descriptor("", method))
+    }
+}

@@ -1,0 +1,64 @@
+//! What a trampolined method needs besides its entry and its step.
+
+use analyzer::MethodRef;
+use classfile::{
+    Body, Class, Condition, Constant, FieldOp, Insn, InvokeKind, Kind, Member, Method, MethodAccessFlags as Flags,
+    Text, descriptor,
+};
+
+use super::{Builder, package_access, typed::cast_result};
+use crate::{
+    context::Context,
+    runtime::{FRAME, RESUMER, call_virtual, put_field, tag},
+    weave::load_result,
+};
+
+fn method_tag(method: &MethodRef) -> String {
+    tag(&[&method.name, &method.descriptor])
+}
+
+pub(crate) fn resumer_class(method: &MethodRef) -> Text {
+    format!("{}$$Resumer${}", method.class.name, method_tag(method)).into()
+}
+
+pub(crate) fn step_declaration(method: &MethodRef) -> Method {
+    let access = package_access(&method.class) | Flags::STATIC | Flags::SYNTHETIC;
+    Method::new(access, format!("{}$step${}", method.name, method_tag(method)), format!("(L{FRAME};)Z"))
+}
+
+pub(crate) fn generate_resumer(context: &Context<'_>, method: &MethodRef) -> Result<Class, String> {
+    let mut builder = Builder::new(context.hierarchy, &method.class, &resumer_class(method), RESUMER);
+    builder.constructor(&[]);
+    builder.singleton();
+    let step = step_declaration(method);
+    let call = Insn::Invoke(InvokeKind::Static, method.class.member(step.name, &step.descriptor));
+    builder.method(
+        Flags::PROTECTED,
+        "step",
+        step.descriptor,
+        Body::of(0, [Insn::Load(Kind::Reference, 1), call, Insn::Return(Some(Kind::Int))]),
+    );
+    builder.finish()
+}
+
+/// The resume that callers outside the trampoline use. It runs the trampoline from this method's frame.
+pub(crate) fn resume_body(context: &Context<'_>, method: &MethodRef) -> Body {
+    let resumer = resumer_class(method);
+    let frame = Insn::Load(Kind::Reference, u16::from(!method.is_static()));
+    let instance = Insn::Field(FieldOp::GetStatic, Member::new(&resumer, "INSTANCE", descriptor::of_class(&resumer)));
+    let mut body = Body::of(0, [instance, frame.clone(), call_virtual(&resumer, "resume", format!("(L{FRAME};)Z"))]);
+    let Some(kind) = Kind::of(descriptor::result(&method.descriptor)) else {
+        body.extend([Insn::Return(Some(Kind::Int))]);
+        return body;
+    };
+    let finished = body.new_label();
+    body.extend([Insn::If(Condition::Zero, finished), frame.clone(), Insn::int(1), put_field(FRAME, "suspended", "Z")]);
+    body.extend([Insn::Const(Constant::zero(kind)), Insn::Return(Some(kind)), Insn::Label(finished), frame]);
+    body.extend(
+        load_result(kind)
+            .into_iter()
+            .chain(cast_result(context, &method.class, method))
+            .chain([Insn::Return(Some(kind))]),
+    );
+    body
+}

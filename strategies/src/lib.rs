@@ -1,0 +1,111 @@
+//! Turns the interruptible methods of a [`Program`] into state machines. Does no I/O.
+//!
+//! Every strategy runs the same passes, in this order:
+//!
+//! 1. Interruptible lambdas become classes.
+//! 2. Each method is normalised: interrupts become yields, and allocations wait for their arguments.
+//! 3. Calls are hoisted or inlined, as far as the [`Optimisations`] allow.
+//! 4. What lives across each yield is given a home in a frame.
+//! 5. The entry and the resume are written, in the strategy's [`Convention`].
+
+mod class;
+mod context;
+mod convention;
+mod flatten;
+mod generate;
+mod method;
+mod normalise;
+mod optimisations;
+pub mod report;
+mod runtime;
+mod strategy;
+mod tidy;
+mod weave;
+
+use analyzer::{Diagnostic, Program, Target};
+use classfile::{Class, Text};
+pub use convention::Convention;
+pub use flatten::Obstacle;
+pub use method::COMPILATION_LIMIT;
+pub use optimisations::Optimisations;
+use rayon::prelude::*;
+pub use runtime::RUNTIME_VERSION;
+use rustc_hash::{FxHashMap, FxHashSet};
+pub use strategy::{Builtin, Strategy};
+
+use crate::{
+    class::Draft,
+    context::{Context, unweavable},
+    flatten::{Flattener, Helper},
+    generate::lambdas::desugar_lambdas,
+    method::Weaver,
+    report::MethodReport,
+};
+
+/// The classes that a rewrite changes or adds.
+#[derive(Debug, Default)]
+pub struct Rewritten {
+    /// Class names with their class files, sorted.
+    pub classes: Vec<(Text, Vec<u8>)>,
+    /// Empty unless they were asked for.
+    pub reports: Vec<MethodReport>,
+}
+
+/// Rewrites a program, or gives every reason not to. With `explain`, it also reports on each method.
+pub fn rewrite(program: &Program<'_>, strategy: &dyn Strategy, explain: bool) -> Result<Rewritten, Vec<Diagnostic>> {
+    let target = Target { runtime_version: RUNTIME_VERSION, convention: strategy.convention().name() };
+    let check =
+        |program: &Program<'_>| Some(program.check(target)).filter(|errors| !errors.is_empty()).map_or(Ok(()), Err);
+    check(program)?;
+    let desugar = |class| desugar_lambdas(program, class).map_err(|error| vec![unweavable(class, error)]);
+    let desugared: Vec<Class> = gather(program.classes.par_iter().map(desugar))?.into_iter().flatten().collect();
+    if desugared.is_empty() {
+        return weave_program(program, strategy, &FxHashSet::default(), explain);
+    }
+    let changed = desugared.iter().map(|class| class.name.clone()).collect();
+    let program = program.with_classes(desugared);
+    check(&program)?;
+    weave_program(&program, strategy, &changed, explain)
+}
+
+/// Every result in order, or every error.
+fn gather<T: Send>(
+    results: impl IndexedParallelIterator<Item = Result<T, Vec<Diagnostic>>>,
+) -> Result<Vec<T>, Vec<Diagnostic>> {
+    let (values, errors): (Vec<_>, Vec<_>) =
+        results.partition_map(|result| result.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left));
+    if errors.is_empty() { Ok(values) } else { Err(errors.concat()) }
+}
+
+fn weave_program(
+    program: &Program<'_>,
+    strategy: &dyn Strategy,
+    changed: &FxHashSet<Text>,
+    explain: bool,
+) -> Result<Rewritten, Vec<Diagnostic>> {
+    let context = &Context::new(program, strategy);
+    let flattener = &Flattener::new(context);
+    let weaver = &Weaver { context, flattener, explain };
+    let classes: Vec<_> = program
+        .classes
+        .par_iter()
+        .filter(|class| changed.contains(&class.name) || program.needs_rewriting(class))
+        .collect();
+    let mut drafts = gather(classes.par_iter().map(|class| Draft::new(weaver, class)))?;
+    let reports = drafts.iter_mut().flat_map(|draft| draft.reports.drain(..)).collect();
+
+    let mut helpers = FxHashMap::<_, Vec<Helper>>::default();
+    flattener.helpers().into_iter().for_each(|helper| helpers.entry(helper.class().clone()).or_default().push(helper));
+    let encode = |mut draft: Draft<'_>| {
+        let class = draft.original().clone();
+        let generate = |helper: &Helper| helper.generate(flattener).map_err(|error| vec![unweavable(&class, error)]);
+        let mut generated = helpers.get(&class).into_iter().flatten().map(generate).collect::<Result<Vec<_>, _>>()?;
+        // They were asked for in no fixed order.
+        generated.sort_by_key(|(helper, _)| (helper.method.name.clone(), helper.method.descriptor.clone()));
+        generated.into_iter().for_each(|(helper, sources)| draft.add_helper(helper, sources));
+        draft.encode(context.convention.name()).map_err(|error| vec![error])
+    };
+    let mut classes: Vec<_> = gather(drafts.into_par_iter().map(encode))?.into_iter().flatten().collect();
+    classes.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(Rewritten { classes, reports })
+}

@@ -1,0 +1,247 @@
+//! One interruptible method, from its code to the methods that replace it.
+
+use analyzer::{ClassRef, Diagnostic, FlowError, MethodRef, Role};
+use classfile::{Body, Insn, InvokeKind, Kind, MAX_CODE_SIZE, Method, MethodAccessFlags as Flags, Pool, Text};
+use indexmap::IndexSet;
+
+use crate::{
+    context::{Context, NewMethod, load_arguments, return_of},
+    convention::Signature,
+    flatten::{DEFAULT_BUDGET, Flat, Flattener, Helper, Host, Shape},
+    generate::{resumer, thread},
+    report::{CallOutcome, CallReport, MethodReport, PointReport, Treatment},
+    runtime::{call_virtual, yield_marker},
+    weave::{Form, Keeper, Plan, Storage, emit},
+};
+
+/// HotSpot does not compile a larger method.
+pub const COMPILATION_LIMIT: usize = 8000;
+
+/// The methods that replace one method.
+pub(crate) struct Woven {
+    pub methods: Vec<NewMethod>,
+    pub storage: Storage,
+    pub treatment: Treatment,
+    pub sources: IndexSet<ClassRef>,
+    calls: Vec<CallReport>,
+    points: Vec<PointReport>,
+}
+
+impl Woven {
+    fn largest(&self, class: &Text) -> usize {
+        self.methods.iter().map(|method| code_size(class, method)).max().unwrap_or(0)
+    }
+
+    pub fn report(&self, class: &ClassRef, method: &Method, before: Option<Body>) -> MethodReport {
+        MethodReport {
+            class: class.name.dotted(),
+            name: method.name.to_string(),
+            descriptor: method.descriptor.to_string(),
+            source_file: class.source_file().map(|file| file.to_string()),
+            treatment: self.treatment,
+            calls: self.calls.clone(),
+            points: self.points.clone(),
+            before,
+            after: self
+                .methods
+                .iter()
+                .filter_map(|new| Some((new.method.name.to_string(), new.body.clone()?)))
+                .collect(),
+        }
+    }
+}
+
+/// An upper bound that is exact enough near the limit of 64 KB.
+fn code_size(class: &Text, NewMethod { method, body }: &NewMethod) -> usize {
+    let Some(body) = body else { return 0 };
+    if body.max_size() < MAX_CODE_SIZE / 2 {
+        return body.max_size();
+    }
+    let mut method = method.clone();
+    // In the class's own pool, a constant may need one byte more.
+    let constants = body.code.iter().filter(|op| matches!(op.insn, Insn::Const(_)) && op.insn.max_size() == 3).count();
+    match method.set_body(class, &mut Pool::default(), body) {
+        Err(classfile::Error::CodeTooLarge(size)) => size,
+        _ => method.code_size().unwrap_or(0) + constants,
+    }
+}
+
+pub(crate) struct Weaver<'a> {
+    pub context: &'a Context<'a>,
+    pub flattener: &'a Flattener<'a>,
+    pub explain: bool,
+}
+
+/// What to weave, and where it goes.
+struct Job<'a> {
+    class: &'a ClassRef,
+    /// Gives the signature, and is named in errors.
+    method: &'a MethodRef,
+    keeper: Keeper,
+}
+
+impl Weaver<'_> {
+    fn declaration(method: &Method, (name, descriptor): Signature, kept: Flags) -> Method {
+        let visibility = Flags::PUBLIC | Flags::PROTECTED | Flags::PRIVATE;
+        Method::new(method.access & (visibility | kept) | Flags::SYNTHETIC, name, descriptor)
+    }
+
+    /// The entry and the resume of an interruptible method.
+    pub fn method(&self, method: &MethodRef) -> Result<Woven, Diagnostic> {
+        let context = self.context;
+        let keeper = if context.trampolines(method) {
+            Keeper::Trampoline(resumer::resumer_class(method))
+        } else {
+            Keeper::Frame
+        };
+        let job = Job { class: &method.class, method, keeper };
+        if context.program.body(method).is_none() {
+            let signatures = [
+                context.convention.entry(&method.name, &method.descriptor),
+                context.convention.resume(&method.name, &method.descriptor),
+            ];
+            let methods = signatures.map(|signature| NewMethod {
+                method: Self::declaration(method, signature, Flags::ABSTRACT),
+                body: None,
+            });
+            let (storage, sources, calls, points) = Default::default();
+            return Ok(Woven {
+                methods: methods.into(),
+                storage,
+                treatment: Treatment::Frameless,
+                sources,
+                calls,
+                points,
+            });
+        }
+        let flat = self.flattener.flat(method, None).map_err(|error| Diagnostic::unanalysable(method, &error))?;
+        let never_yields = context.program.never_yields(method);
+        if !never_yields && flat.shape != Shape::YieldsLast || job.keeper != Keeper::Frame {
+            return self.smallest_needed(&job, &flat, |budget| self.flattener.flat_within(method, None, budget));
+        }
+        let helper = Helper::Body(method.clone(), None);
+        let mut woven = self.weave(&job, helper.wrapper(method, !never_yields), false)?;
+        self.flattener.require(helper);
+        woven.treatment = if never_yields { Treatment::NeverYields } else { Treatment::Hoisted };
+        (woven.sources, woven.calls) = (flat.sources.clone(), flat.calls.clone());
+        Ok(woven)
+    }
+
+    /// The entry and the resume through which a method that is not interruptible stands in for one that is.
+    pub fn adapter(&self, class: &ClassRef, method: &MethodRef) -> Result<Woven, Diagnostic> {
+        let kind = if class.is_interface() { InvokeKind::Interface } else { InvokeKind::Virtual };
+        let mut code = vec![yield_marker()];
+        if self.context.program.role(method) == Role::Plain {
+            code = load_arguments(method)
+                .chain([Insn::Invoke(kind, class.member(&method.name, &method.descriptor))])
+                .collect();
+        }
+        let body = Body::of(method.argument_slots(), code.into_iter().chain([return_of(&method.descriptor)]));
+        self.weave(&Job { class, method, keeper: Keeper::Frame }, body, false)
+    }
+
+    /// The state machine at the bottom of the threads of `class`, whose `run()` is `run`.
+    pub fn thread(&self, class: &ClassRef, run: &MethodRef) -> Result<Woven, Diagnostic> {
+        let context = self.context;
+        let job = Job { class, method: run, keeper: Keeper::Thread(thread::thread_class(class)) };
+        let is_own = run.class == *class
+            && context.program.role(run) == Role::Interruptible
+            && context.program.body(run).is_some();
+        let flatten = |budget: usize| {
+            if is_own && !context.program.never_yields(run) {
+                return self.flattener.flat_within(run, Some(class), budget);
+            }
+            let call = [Insn::Load(Kind::Reference, 0), call_virtual(&class.name, "run", "()V")];
+            let code = if context.program.role(run) == Role::Interrupt { vec![yield_marker()] } else { call.into() };
+            let body = Body::of(1, code.into_iter().chain([Insn::Return(None)]));
+            self.flattener.flatten(&Host { class, method: run, exact: Some(class), group: None, budget }, body)
+        };
+        let flat = flatten(DEFAULT_BUDGET).map_err(|error| Diagnostic::unanalysable(run, &error))?;
+        self.smallest_needed(&job, &flat, flatten)
+    }
+
+    /// Weaves `flat`. If HotSpot would not compile that, tries less inlining, and then the compact shape.
+    fn smallest_needed(
+        &self,
+        job: &Job<'_>,
+        flat: &Flat,
+        flatten: impl Fn(usize) -> Result<Flat, FlowError>,
+    ) -> Result<Woven, Diagnostic> {
+        let attempt = |flat: &Flat, compact: bool| {
+            let mut woven = self.weave(job, flat.body.clone(), compact)?;
+            (woven.sources, woven.calls) = (flat.sources.clone(), flat.calls.clone());
+            Ok::<_, Diagnostic>((woven.largest(&job.class.name), woven))
+        };
+        let (mut size, mut woven) = attempt(flat, false)?;
+        let mut smaller = None;
+        let inlines = flat
+            .calls
+            .iter()
+            .any(|call| matches!(call.outcome, CallOutcome::Inlined { .. } | CallOutcome::Hoisted { .. }));
+        for budget in [DEFAULT_BUDGET / 2, 0] {
+            if size > COMPILATION_LIMIT && inlines {
+                let flat =
+                    smaller.insert(flatten(budget).map_err(|error| Diagnostic::unanalysable(job.method, &error))?);
+                (size, woven) = attempt(flat, false)?;
+            }
+        }
+        if size <= COMPILATION_LIMIT {
+            return Ok(woven);
+        }
+        let (compact_size, compact) = attempt(smaller.as_ref().unwrap_or(flat), true)?;
+        if compact_size > COMPILATION_LIMIT && size <= MAX_CODE_SIZE {
+            return Ok(woven);
+        }
+        if compact_size > MAX_CODE_SIZE {
+            let cause = format!(
+                "even in its smallest form it needs {compact_size} bytes of code, and the JVM allows {MAX_CODE_SIZE}"
+            );
+            return Err(Diagnostic::in_method(job.method, 0, cause, "split it into several methods"));
+        }
+        Ok(compact)
+    }
+
+    fn weave(&self, job: &Job<'_>, body: Body, compact: bool) -> Result<Woven, Diagnostic> {
+        let (context, method) = (self.context, job.method);
+        let failed = |error: FlowError| Diagnostic::unanalysable(method, &error);
+        let plan = Plan::new(context, job.class, method, body, job.keeper.clone()).map_err(failed)?;
+        let copy = |form: Form| {
+            let mut body = emit(&plan, form, compact);
+            context.strategy.after_weaving(method, &mut body);
+            body
+        };
+        let own = |signature| {
+            Self::declaration(
+                method,
+                signature,
+                if job.class == &method.class { Flags::STATIC | Flags::FINAL } else { Flags::empty() },
+            )
+        };
+        let entry = own(context.convention.entry(&method.name, &method.descriptor));
+        let resume = own(context.convention.resume(&method.name, &method.descriptor));
+        let (treatment, methods) = match job.keeper {
+            Keeper::Thread(_) => (Treatment::Thread, vec![(thread::step_declaration(job.class), copy(Form::Thread))]),
+            Keeper::Trampoline(_) => {
+                let step = (resumer::step_declaration(method), copy(Form::Step));
+                (
+                    Treatment::Trampolined,
+                    vec![(entry, copy(Form::Entry)), (resume, resumer::resume_body(context, method)), step],
+                )
+            }
+            Keeper::Frame => {
+                let treatment = if compact {
+                    Treatment::Compact
+                } else if plan.is_frameless() {
+                    Treatment::Frameless
+                } else {
+                    Treatment::Framed
+                };
+                (treatment, vec![(entry, copy(Form::Entry)), (resume, copy(Form::Resume))])
+            }
+        };
+        let methods = methods.into_iter().map(|(method, body)| context.finish(&job.class.name, method, body));
+        let methods = methods.collect::<Result<_, _>>().map_err(failed)?;
+        let points = if self.explain { plan.report() } else { Vec::new() };
+        Ok(Woven { methods, storage: plan.storage, treatment, sources: IndexSet::new(), calls: Vec::new(), points })
+    }
+}

@@ -1,0 +1,54 @@
+use bitflags::bitflags;
+
+bitflags! {
+    /// Optimisations that can be switched one by one. No choice changes what a program does.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Optimisations: u16 {
+        /// Save only the locals that are read again.
+        const LIVENESS = 1;
+        /// Save a value that is in several slots once.
+        const ALIASES = 1 << 1;
+        /// Make constants and paths of final fields again, and do not save them.
+        const REBUILD = 1 << 2;
+        /// Give no frame to a method that has one call and nothing to save, such as a tail call.
+        const FRAME_ELISION = 1 << 3;
+        /// Store a method's owner when it suspends and only if it is needed, not on every entry.
+        const OWNER_AT_CAPTURE = 1 << 4;
+        /// Leave references in a frame on a restore, and clear them when the thread ends.
+        const LAZY_CLEARING = 1 << 5;
+        /// Do not push an interrupt's receiver and arguments where that has no effect.
+        const DEAD_RECEIVERS = 1 << 6;
+        /// Save only what has changed since the last restore.
+        const SAVE_CHANGED = 1 << 7;
+        /// Make a method that ends in its only yield plain, and yield in its callers.
+        const HOIST = 1 << 8;
+        /// Inline interruptible callees into one state machine.
+        const FLATTEN = 1 << 9;
+        /// Hoist and inline through virtual calls, behind a test of the receiver's class.
+        const DEVIRTUALISE = 1 << 10;
+        /// In an `@Executor` method, test for the known runnable classes and step them directly.
+        const DIRECT_STEPS = 1 << 11;
+        /// Resume a recursive method at its innermost frame. Only in the fused convention.
+        const TRAMPOLINE = 1 << 12;
+    }
+}
+
+impl Optimisations {
+    /// Those that work within one method, and that every built-in strategy has.
+    pub fn local() -> Self {
+        Self::all() - Self::HOIST - Self::FLATTEN - Self::DEVIRTUALISE - Self::DIRECT_STEPS - Self::TRAMPOLINE
+    }
+
+    /// Each optimisation in the set, with its name on the command line, such as `save-changed`.
+    pub fn named(self) -> impl Iterator<Item = (String, Self)> {
+        self.iter_names().map(|(name, flag)| (name.to_lowercase().replace('_', "-"), flag))
+    }
+
+    /// The optimisation with this name on the command line, in any letter case.
+    pub fn parse(name: &str) -> Result<Self, String> {
+        Self::from_name(&name.to_uppercase().replace('-', "_")).ok_or_else(|| {
+            let names: Vec<_> = Self::all().named().map(|(name, _)| name).collect();
+            format!("there is no such optimisation; choose from {}", names.join(", "))
+        })
+    }
+}

@@ -1,0 +1,120 @@
+use std::str::FromStr;
+
+use analyzer::MethodRef;
+use classfile::Body;
+
+use crate::{Convention, Optimisations};
+
+/// A way to rewrite: a calling convention, a choice of the shared passes, and any passes of its own.
+///
+/// ```
+/// use strategies::{Convention, Optimisations, Strategy};
+///
+/// /// Keeps every frame in stack traces, and every local for the debugger.
+/// struct Plainest;
+///
+/// impl Strategy for Plainest {
+///     fn name(&self) -> &str {
+///         "plainest"
+///     }
+///
+///     fn convention(&self) -> Convention {
+///         Convention::Fused
+///     }
+///
+///     fn optimisations(&self) -> Optimisations {
+///         Optimisations::local() - Optimisations::LIVENESS
+///     }
+/// }
+/// ```
+pub trait Strategy: Sync {
+    /// Its name in reports.
+    fn name(&self) -> &str;
+
+    /// How rewritten methods call each other. Separately rewritten jars must agree on this, and on nothing else.
+    fn convention(&self) -> Convention;
+
+    /// The shared optimisations to use.
+    fn optimisations(&self) -> Optimisations;
+
+    /// Whether to resume `method` through the trampoline. Asked only in the fused convention.
+    fn trampolines(&self, _method: &MethodRef, recursive: bool) -> bool {
+        recursive && self.optimisations().contains(Optimisations::TRAMPOLINE)
+    }
+
+    /// A pass over an interruptible method's code, before any shared pass.
+    fn before_weaving(&self, _method: &MethodRef, _body: &mut Body) {}
+
+    /// A pass over each state machine made from `method`, before its frames are computed.
+    fn after_weaving(&self, _method: &MethodRef, _body: &mut Body) {}
+}
+
+/// One of the strategies that come with tickweave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Builtin {
+    name: &'static str,
+    convention: Convention,
+    optimisations: Optimisations,
+    trampolines_all: bool,
+}
+
+impl Builtin {
+    /// Every built-in strategy. The last is the default.
+    pub fn all() -> [Self; 5] {
+        let local =
+            |name, convention| Self { name, convention, optimisations: Optimisations::local(), trampolines_all: false };
+        [
+            local("frequent3", Convention::Frequent3),
+            local("frequent4", Convention::Frequent4),
+            local("hybrid", Convention::Hybrid),
+            Self { trampolines_all: true, ..local("trampoline", Convention::Fused) },
+            Self::default(),
+        ]
+    }
+
+    /// The same strategy with other optimisations.
+    pub fn with_optimisations(self, optimisations: Optimisations) -> Self {
+        Self { optimisations, ..self }
+    }
+}
+
+/// `fused`, with every optimisation.
+impl Default for Builtin {
+    fn default() -> Self {
+        Self {
+            name: "fused",
+            convention: Convention::Fused,
+            optimisations: Optimisations::all(),
+            trampolines_all: false,
+        }
+    }
+}
+
+/// Finds a strategy by its name, in any letter case.
+impl FromStr for Builtin {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::all().into_iter().find(|strategy| strategy.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            format!("there is no such strategy; choose from {}", Self::all().map(|strategy| strategy.name).join(", "))
+        })
+    }
+}
+
+impl Strategy for Builtin {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn convention(&self) -> Convention {
+        self.convention
+    }
+
+    fn optimisations(&self) -> Optimisations {
+        self.optimisations
+    }
+
+    fn trampolines(&self, _: &MethodRef, recursive: bool) -> bool {
+        self.trampolines_all || recursive && self.optimisations.contains(Optimisations::TRAMPOLINE)
+    }
+}

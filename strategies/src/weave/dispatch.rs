@@ -1,0 +1,54 @@
+//! The jump from a frame's state to the code that goes on from there.
+
+use classfile::{Condition, Insn, Label, Switch};
+
+use super::{Form, emit::Emitter};
+use crate::runtime::get_field;
+
+/// Up to this many states are told apart by comparisons, which are smaller than a table.
+const MAX_COMPARISONS: usize = 3;
+
+impl Emitter<'_> {
+    pub(super) fn load_state(&self) -> [Insn; 2] {
+        [self.frame.clone(), get_field(self.plan.frame_class(), "state", "S")]
+    }
+
+    /// Jumps to the target of the current point. A thread that has not started goes on with the next instruction.
+    pub(super) fn dispatch(&mut self, targets: &[Label]) {
+        let start = self.body.new_label();
+        let mut cases: Vec<_> =
+            targets.iter().enumerate().map(|(point, &target)| (self.state_of(point), target)).collect();
+        if self.shared.is_some() {
+            if self.form == Form::Thread {
+                self.body.extend(self.load_state().into_iter().chain([Insn::If(Condition::Zero, start)]));
+            }
+            self.shared_restore(targets);
+        } else {
+            cases.extend((self.form == Form::Thread).then_some((0, start)));
+            self.select(cases);
+        }
+        self.body.extend([Insn::Label(start)]);
+    }
+
+    /// Jumps by the state. The last case takes every other state.
+    pub(super) fn select(&mut self, mut cases: Vec<(i32, Label)>) {
+        let Some((_, default)) = cases.pop() else {
+            // A method that never suspends is never resumed.
+            return self.body.extend([Insn::Const(classfile::Constant::Null), Insn::Plain(classfile::Opcode::Throw)]);
+        };
+        if cases.len() >= MAX_COMPARISONS {
+            return self
+                .body
+                .extend(self.load_state().into_iter().chain([Insn::Switch(Box::new(Switch { cases, default }))]));
+        }
+        for (state, target) in cases {
+            let test = if state == 0 {
+                vec![Insn::If(Condition::Zero, target)]
+            } else {
+                vec![Insn::int(state), Insn::If(Condition::Equal, target)]
+            };
+            self.body.extend(self.load_state().into_iter().chain(test));
+        }
+        self.body.extend([Insn::Goto(default)]);
+    }
+}

@@ -1,0 +1,359 @@
+//! Writes one copy of a method: its way in, its own code, and the code that suspends and resumes it.
+
+use std::{mem, sync::Arc};
+
+use analyzer::{Liveness, Recipe, Slot};
+use classfile::{Body, Constant, FieldOp, Frame, Insn, Kind, Label, Member, Op, Opcode, Type, descriptor};
+
+use super::{
+    Form, Home, Keeper, Plan,
+    clean::{Clean, clean_values},
+    plan::{Point, Via},
+    shared::Shared,
+};
+use crate::{
+    Optimisations,
+    normalise::stores_to,
+    runtime::{FRAME, RESUMER, call_virtual, put_field},
+};
+
+pub(super) struct Emitter<'a> {
+    pub plan: &'a Plan<'a>,
+    pub form: Form,
+    pub body: Body,
+    /// Present if the points share their saving and restoring.
+    pub shared: Option<Shared>,
+    /// Pushes this method's frame.
+    pub frame: Insn,
+    /// The local with the thread, if the method is given one.
+    pub thread_slot: Option<u16>,
+    this_slot: u16,
+    /// Holds a callee's frame for the length of a call.
+    pub callee_slot: u16,
+    /// Holds a callee's result while the operands below it are restored.
+    result_slot: u16,
+    /// Code that is off the straight path.
+    pub aside: Vec<Op>,
+}
+
+/// Where a point's code is in the copy.
+struct Placed {
+    /// The index of the call, or of `resumed` for a yield.
+    before: usize,
+    /// The index of the label `resumed`.
+    after: usize,
+    resumed: Label,
+}
+
+/// One copy of the planned method. A `compact` one is smaller and slower.
+pub(crate) fn emit(plan: &Plan<'_>, form: Form, compact: bool) -> Body {
+    let mut emitter = Emitter::new(plan, form, compact);
+    let prologue = mem::take(&mut emitter.body.code);
+    let placed = emitter.own_code();
+    let own_length = emitter.body.code.len();
+    emitter.body.code.append(&mut emitter.aside);
+
+    // The code for a yield goes just before the place where it goes on, and needs no jump.
+    let mut inserts = Vec::new();
+    let mut targets = Vec::new();
+    if form != Form::Entry {
+        let liveness = Liveness::of(&emitter.body);
+        for (number, (point, placed)) in plan.points.iter().zip(&placed).enumerate() {
+            let (target, code) = emitter.resume(number, point, placed, &liveness);
+            targets.push(target);
+            inserts.push((if point.call.is_none() { placed.after } else { own_length }, code));
+        }
+    }
+    let own = mem::replace(&mut emitter.body.code, prologue);
+    if form != Form::Entry {
+        emitter.dispatch(&targets);
+    }
+    inserts.sort_by_key(|(index, _)| *index);
+    let mut inserts = inserts.into_iter().peekable();
+    for (index, op) in own.into_iter().enumerate() {
+        while let Some((_, code)) = inserts.next_if(|(at, _)| *at == index) {
+            emitter.body.code.extend(code);
+        }
+        emitter.body.code.push(op);
+    }
+    emitter.body.code.extend(inserts.flat_map(|(_, code)| code));
+    emitter.body.code.append(&mut emitter.aside);
+    emitter.body
+}
+
+/// Code that belongs to the source line of `place`, and that no handler covers.
+pub(super) fn unguarded(place: &Op, code: impl IntoIterator<Item = Insn>) -> impl Iterator<Item = Op> {
+    let (line, scope) = (place.line, place.scope);
+    code.into_iter().map(move |insn| Op { insn, line, guard: None, scope })
+}
+
+/// Puts what `under` pushes below a value of this kind.
+pub(super) fn push_under(under: impl IntoIterator<Item = Insn>, kind: Kind) -> impl Iterator<Item = Insn> {
+    let swap: &[Opcode] = if kind.slots() == 2 { &[Opcode::DupX2, Opcode::Pop] } else { &[Opcode::Swap] };
+    under.into_iter().chain(swap.iter().map(|&opcode| Insn::Plain(opcode)))
+}
+
+impl<'a> Emitter<'a> {
+    /// Writes the prologue, which moves the convention's parameters out of the way of the method's own locals.
+    fn new(plan: &'a Plan<'a>, form: Form, compact: bool) -> Self {
+        let own = &plan.body;
+        let mut body = Body { code: Vec::new(), handlers: own.handlers.clone(), marks: own.marks.clone(), ..*own };
+        let has_this = !plan.method.is_static();
+        let first = match form {
+            Form::Entry => plan.method.argument_slots(),
+            Form::Resume | Form::Thread => u16::from(has_this),
+            Form::Step => 0,
+        };
+        let count = 1 + u16::from(plan.context.convention.passes_thread() && form != Form::Thread);
+        let mut code = Vec::new();
+        let mut slots: Vec<_> = (first..first + count).collect();
+        body.max_locals = body.max_locals.max(first + count);
+        if own.max_locals > first {
+            for slot in &mut slots {
+                let parameter = mem::replace(slot, body.new_local(Kind::Reference));
+                code.extend([Insn::Load(Kind::Reference, parameter), Insn::Store(Kind::Reference, *slot)]);
+            }
+            let vacated = Frame { first_local: Some(first), locals: vec![Type::Top; count.into()], stack: Vec::new() };
+            code.push(Insn::Frame(Arc::new(vacated)));
+        }
+        let frame = Insn::Load(Kind::Reference, slots[slots.len() - 1]);
+        let frame_class = plan.frame_class();
+
+        if form == Form::Step && has_this {
+            code.push(frame.clone());
+            code.extend(Home::Reference(0).load(&frame_class, Kind::Reference, &[]));
+            code.extend([Insn::CheckCast(plan.class.name.clone()), Insn::Store(Kind::Reference, 0)]);
+        }
+        let this_slot = if has_this && stores_to(own, 0) { body.new_local(Kind::Reference) } else { 0 };
+        if this_slot != 0 {
+            code.extend([Insn::Load(Kind::Reference, 0), Insn::Store(Kind::Reference, this_slot)]);
+        }
+        if form == Form::Entry {
+            if has_this && !plan.context.uses(Optimisations::OWNER_AT_CAPTURE) {
+                code.extend([
+                    frame.clone(),
+                    Insn::Load(Kind::Reference, 0),
+                    put_field(&frame_class, "reference0", crate::runtime::OBJECT_TYPE),
+                ]);
+            }
+            if let (numbers, references) = plan.storage.overflow()
+                && numbers + references > 0
+            {
+                code.extend([
+                    frame.clone(),
+                    Insn::int(numbers as i32),
+                    Insn::int(references as i32),
+                    call_virtual(&frame_class, "reserve", "(II)V"),
+                ]);
+            }
+        }
+        // A breakpoint on the first line must not fire on every resume.
+        let line = own.code.first().filter(|_| form == Form::Entry).map_or(0, |op| op.line);
+        body.code.extend(code.into_iter().map(|insn| Op { line, ..Op::from(insn) }));
+
+        let thread_slot = (count == 2 || form == Form::Thread).then_some(slots[0]);
+        let (callee_slot, result_slot) = (body.new_local(Kind::Reference), body.new_local(Kind::Long));
+        let shared = compact.then(|| Shared::new(plan));
+        Self { plan, form, body, shared, frame, thread_slot, this_slot, callee_slot, result_slot, aside: Vec::new() }
+    }
+
+    /// Copies the method's code, with its returns and yield points rewritten.
+    fn own_code(&mut self) -> Vec<Placed> {
+        let plan = self.plan;
+        let clean = if self.shared.is_some() { Vec::new() } else { clean_values(plan, self.form) };
+        let mut placed = Vec::new();
+        for (index, op) in plan.body.code.iter().enumerate() {
+            let number = placed.len();
+            let Some(point) = plan.points.get(number).filter(|point| point.index == index) else {
+                match op.insn {
+                    Insn::Return(_) => {
+                        let code = self.return_finished();
+                        self.body.code.extend(code.into_iter().map(|insn| op.with(insn)));
+                    }
+                    _ => self.body.code.push(op.clone()),
+                }
+                continue;
+            };
+            let before = self.body.code.len();
+            match &point.call {
+                None => {
+                    let code = self.suspend(number, clean.get(number), false);
+                    self.body.code.extend(unguarded(op, code));
+                }
+                Some(call) => {
+                    let suspended = self.body.new_label();
+                    let code = self.enter(call, suspended);
+                    self.body.code.extend(code.into_iter().map(|insn| op.with(insn)));
+                    let (mut code, flag_is_set) = self.acknowledge(call);
+                    code.insert(0, Insn::Label(suspended));
+                    code.extend(self.suspend(number, clean.get(number), flag_is_set));
+                    self.aside.extend(unguarded(op, code));
+                }
+            }
+            let (after, resumed) = (self.body.code.len(), self.body.new_label());
+            placed.push(Placed { before: if point.call.is_some() { before } else { after }, after, resumed });
+            self.body.code.extend([op.with(Insn::Label(resumed)), op.with(self.frame_after(point))]);
+        }
+        placed
+    }
+
+    fn frame_after(&self, point: &Point) -> Insn {
+        let result = point.call.as_ref().map(|call| Type::of(descriptor::result(&call.member.descriptor)));
+        let stack = point.types.stack.iter().cloned().chain(result.filter(|result| *result != Type::Top)).collect();
+        Insn::Frame(Arc::new(Frame { first_local: Some(0), locals: point.types.locals.clone(), stack }))
+    }
+
+    /// The number that stands for a point in the frame.
+    pub fn state_of(&self, point: usize) -> i32 {
+        let number = self.shared.as_ref().map_or(point, |shared| shared.rank(point));
+        number as i32 + i32::from(self.form == Form::Thread)
+    }
+
+    pub fn has_state(&self) -> bool {
+        self.plan.points.len() > 1 || self.form == Form::Thread || !self.plan.context.uses(Optimisations::FRAME_ELISION)
+    }
+
+    /// Saves what the point needs, and returns.
+    fn suspend(&mut self, number: usize, clean: Option<&Clean>, flag_is_set: bool) -> Vec<Insn> {
+        let plan = self.plan;
+        let point = &plan.points[number];
+        let mut code = Vec::new();
+        let saved_from = |slot: Slot| point.saves.iter().copied().find(|&key| plan.saved[key].0 == slot);
+        let operands = (0..point.types.stack.len() as u16).map(Slot::Stack);
+        // A return discards the operands that are left, but shared code needs the same stack from everywhere.
+        let wanted: Vec<_> = operands.skip_while(|&slot| self.shared.is_none() && saved_from(slot).is_none()).collect();
+        for slot in wanted.into_iter().rev() {
+            let kind = point.types.get(slot).kind().unwrap_or(Kind::Reference);
+            match saved_from(slot) {
+                Some(key) => {
+                    code.extend(push_under([self.frame.clone()], kind).chain(plan.store_saved(key, &self.frame)))
+                }
+                None => code.push(Insn::pop(kind)),
+            }
+        }
+        if self.shared.is_some() {
+            code.extend([Insn::int(self.state_of(number)), Insn::Goto(self.shared_save(number))]);
+            return code;
+        }
+        for &key in point.saves.iter().filter(|&&key| !clean.is_some_and(|clean| clean.holds(plan, key))) {
+            code.extend(self.save_local(key));
+        }
+        if self.has_state() && !clean.is_some_and(|clean| clean.is_at(number)) {
+            code.extend([
+                self.frame.clone(),
+                Insn::int(self.state_of(number)),
+                put_field(plan.frame_class(), "state", "S"),
+            ]);
+        }
+        code.extend(self.park());
+        code.extend(self.return_suspended(flag_is_set));
+        code
+    }
+
+    /// Nothing if the value is an operand.
+    pub fn save_local(&self, key: usize) -> Vec<Insn> {
+        let (Slot::Local(slot), value) = &self.plan.saved[key] else { return Vec::new() };
+        let mut code = vec![self.frame.clone(), Insn::Load(value.kind().unwrap_or(Kind::Reference), *slot)];
+        code.extend(self.plan.store_saved(key, &self.frame));
+        code
+    }
+
+    /// Hands a trampolined method over to its resumer, the first time that it suspends.
+    pub fn park(&self) -> Vec<Insn> {
+        let (Keeper::Trampoline(resumer), Form::Entry) = (&self.plan.keeper, self.form) else { return Vec::new() };
+        let mut code = Vec::new();
+        if self.plan.stores_owner() {
+            code.extend([self.frame.clone(), Insn::Load(Kind::Reference, self.this_slot)]);
+            code.extend(Home::Reference(0).store(&FRAME.into(), Kind::Reference, &[]));
+        }
+        let instance = Member::new(resumer, "INSTANCE", descriptor::of_class(resumer));
+        code.extend([
+            self.frame.clone(),
+            Insn::Field(FieldOp::GetStatic, instance),
+            call_virtual(FRAME, "park", format!("(L{RESUMER};)V")),
+        ]);
+        code
+    }
+
+    /// Pushes a value as it was before the yield.
+    pub fn load(&self, via: &Via) -> Vec<Insn> {
+        match via {
+            Via::Saved(key) => self.plan.load_saved(*key, &self.frame),
+            Via::Recipe(recipe) => self.rebuild(recipe),
+        }
+    }
+
+    fn rebuild(&self, recipe: &Recipe) -> Vec<Insn> {
+        let (base, last) = match recipe {
+            Recipe::This => (None, Insn::Load(Kind::Reference, self.this_slot)),
+            Recipe::Constant(constant) => (None, Insn::Const(constant.clone())),
+            Recipe::Static(field) => (None, Insn::Field(FieldOp::GetStatic, field.clone())),
+            Recipe::Field(base, field) => (Some(base), Insn::Field(FieldOp::Get, field.clone())),
+            Recipe::Cast(base, class) => (Some(base), Insn::CheckCast(class.clone())),
+        };
+        let mut code = base.map(|base| self.rebuild(base)).unwrap_or_default();
+        code.push(last);
+        code
+    }
+
+    pub fn restore_local(&self, slot: u16, kind: Kind, via: &Via) -> Vec<Insn> {
+        if slot == self.this_slot && matches!(via, Via::Recipe(recipe) if recipe.is_this()) {
+            return Vec::new();
+        }
+        let mut code = self.load(via);
+        code.push(Insn::Store(kind, slot));
+        code
+    }
+
+    /// The code that goes on from a point, and its label.
+    fn resume(&mut self, number: usize, point: &Point, placed: &Placed, liveness: &Liveness) -> (Label, Vec<Op>) {
+        let plan = self.plan;
+        let op = &plan.body.code[point.index];
+        // Locals stay in the frame while the callee runs, unless a handler may need them.
+        let is_guarded = point.call.is_some() && op.guard.is_some();
+        let is_read = |slot: u16| {
+            liveness.is_live(if is_guarded { placed.before } else { placed.after }, slot)
+                || !plan.context.uses(Optimisations::LIVENESS)
+        };
+        let wanted = point.locals.iter().filter(|(slot, _)| self.shared.is_none() && is_read(*slot));
+        let kind_of = |slot: u16| point.types.locals[usize::from(slot)].kind().unwrap_or(Kind::Reference);
+        let mut locals: Vec<_> =
+            wanted.flat_map(|(slot, via)| self.restore_local(*slot, kind_of(*slot), via)).collect();
+
+        let start = self.body.new_label();
+        // Only the call has a line, so that a breakpoint on a yield fires once.
+        let unseen = Op { line: 0, ..op.clone() };
+        let mut code: Vec<_> = unguarded(&unseen, [Insn::Label(start)]).collect();
+        let mut result = None;
+        if let Some(call) = &point.call {
+            if is_guarded {
+                let declared = Frame { first_local: Some(0), locals: point.types.locals.clone(), stack: Vec::new() };
+                code.extend(unguarded(op, locals.drain(..).chain([Insn::Frame(Arc::new(declared))])));
+            }
+            let reentry = self.reenter(call, op);
+            code.extend(reentry);
+            result = Kind::of(descriptor::result(&call.member.descriptor)).filter(|_| !point.operands.is_empty());
+        }
+        let mut rest: Vec<_> = result.map(|kind| Insn::Store(kind, self.result_slot)).into_iter().collect();
+        rest.extend(point.operands.iter().flat_map(|via| self.load(via)));
+        rest.extend(result.map(|kind| Insn::Load(kind, self.result_slot)));
+        rest.extend(locals);
+        rest.extend(self.clear_references(number));
+        let temporaries = Frame { first_local: Some(self.callee_slot), locals: vec![Type::Top; 3], stack: Vec::new() };
+        rest.extend([Insn::Frame(Arc::new(temporaries)), self.frame_after(point), Insn::Goto(placed.resumed)]);
+        code.extend(unguarded(&unseen, rest));
+        (start, code)
+    }
+
+    fn clear_references(&self, point: usize) -> Vec<Insn> {
+        let plan = self.plan;
+        let is_cleared = |key: &&usize| {
+            !plan.context.uses(Optimisations::LAZY_CLEARING) && plan.saved[**key].1.kind() == Some(Kind::Reference)
+        };
+        let clear = |key: &usize| {
+            let store = plan.storage.homes[*key].store(&plan.frame_class(), Kind::Reference, &plan.storage.fields);
+            [self.frame.clone(), Insn::Const(Constant::Null)].into_iter().chain(store)
+        };
+        plan.points[point].saves.iter().filter(is_cleared).flat_map(clear).collect()
+    }
+}

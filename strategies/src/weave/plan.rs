@@ -1,0 +1,313 @@
+//! What lives across each yield point.
+
+use std::mem;
+
+use analyzer::{Call, ClassRef, FlowError, Liveness, MethodRef, Origin, Recipe, Slot, Slots, origins, types};
+use classfile::{Body, Constant, Insn, InvokeKind, Kind, Member, MemberRef, Method, Opcode, Type, descriptor};
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::{
+    Keeper, close_frames,
+    homes::{Storage, assign_homes},
+};
+use crate::{
+    Optimisations,
+    context::Context,
+    report::{Fate, PointReport, ValueReport},
+    runtime::is_yield,
+    tidy::drop_unreachable,
+};
+
+/// How a value comes back after a yield.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Via {
+    Recipe(Recipe),
+    /// From this entry of [`Plan::saved`].
+    Saved(usize),
+}
+
+/// A call that can suspend.
+pub(super) struct PointCall {
+    pub kind: InvokeKind,
+    pub member: MemberRef,
+    pub resolved: MethodRef,
+    /// `None` if the callee is static, or resumes itself.
+    pub receiver: Option<Via>,
+    /// Whether the trampoline is sure to have run the callee to its end when this point is resumed.
+    pub always_climbs: bool,
+    /// Whether the method returns the callee's result and does nothing else.
+    pub is_tail: bool,
+}
+
+/// A yield, or a call that can suspend.
+pub(super) struct Point {
+    /// Its place in the code.
+    pub index: usize,
+    pub call: Option<PointCall>,
+    /// The locals, and the operands below the call's own.
+    pub types: Slots<Type>,
+    /// The entries of [`Plan::saved`] to write here.
+    pub saves: Vec<usize>,
+    /// The locals to set on a resume.
+    pub locals: Vec<(u16, Via)>,
+    /// Each of the operands.
+    pub operands: Vec<Via>,
+}
+
+/// All that the copies of one method have to agree on.
+pub(crate) struct Plan<'a> {
+    pub(super) context: &'a Context<'a>,
+    pub(super) class: &'a ClassRef,
+    pub(super) method: &'a Method,
+    pub(super) keeper: Keeper,
+    pub(super) body: Body,
+    pub(super) points: Vec<Point>,
+    /// Each value that some point saves: the slot that it is taken from, and its type.
+    pub(super) saved: IndexSet<(Slot, Type)>,
+    pub storage: Storage,
+}
+
+/// The types and origins before a yield point.
+struct Facts {
+    index: usize,
+    types: Slots<Type>,
+    origins: Slots<Origin>,
+}
+
+impl Facts {
+    /// A local with the same value and type as an operand.
+    fn local_like(&self, operand: usize) -> Option<u16> {
+        let same = |(origin, local): (&Origin, &Type)| {
+            *origin == self.origins.stack[operand] && *local == self.types.stack[operand]
+        };
+        self.origins.locals.iter().zip(&self.types.locals).position(same).map(|slot| slot as u16)
+    }
+}
+
+impl<'a> Plan<'a> {
+    /// Plans `body`, which has the signature of `method` and will be in `class`.
+    pub fn new(
+        context: &'a Context<'a>,
+        class: &'a ClassRef,
+        method: &'a Method,
+        mut body: Body,
+        keeper: Keeper,
+    ) -> Result<Self, FlowError> {
+        drop_unreachable(&mut body);
+        close_frames(&mut body);
+        let (points, saved, storage) = Default::default();
+        let mut plan = Self { context, class, method, keeper, body, points, saved, storage };
+        let mut facts = plan.facts()?;
+        if plan.keep_receivers(&facts) {
+            close_frames(&mut plan.body);
+            facts = plan.facts()?;
+        }
+        let liveness = Liveness::of(&plan.body);
+        let positions = plan.body.label_positions();
+        plan.points =
+            facts.into_iter().map(|facts| plan.point(facts, &liveness, &positions)).collect::<Result<_, _>>()?;
+        plan.storage = assign_homes(&plan);
+        Ok(plan)
+    }
+
+    fn callee(&self, index: usize) -> Option<(InvokeKind, &MemberRef, MethodRef)> {
+        let Insn::Invoke(kind, member) = &self.body.code[index].insn else { return None };
+        let Ok(Call::Interruptible(resolved)) = self.context.program.call(member) else { return None };
+        Some((*kind, member, resolved))
+    }
+
+    fn facts(&self) -> Result<Vec<Facts>, FlowError> {
+        let is_point: Vec<_> = (0..self.body.code.len())
+            .map(|index| is_yield(&self.body.code[index].insn) || self.callee(index).is_some())
+            .collect();
+        let types = types(&self.class.name, self.method, &self.body, self.context.hierarchy)?
+            .states(|index| is_point[index])?;
+        let is_final = |field: &Member| self.context.is_final(field);
+        let origins = origins(self.method, &self.body, &is_final)?.states(|index| is_point[index])?;
+        Ok(types
+            .into_iter()
+            .zip(origins)
+            .map(|((index, types), (_, origins))| Facts { index, types, origins })
+            .collect())
+    }
+
+    fn recipe(&self, origin: &Origin, value: &Type) -> Option<Recipe> {
+        match origin {
+            _ if *value == Type::Null => Some(Recipe::Constant(Constant::Null)),
+            Origin::Known(_, recipe) if recipe.is_this() || self.context.uses(Optimisations::REBUILD) => {
+                Some(recipe.clone())
+            }
+            _ => None,
+        }
+    }
+
+    fn always_climbs(&self, kind: InvokeKind, member: &Member, resolved: &MethodRef) -> bool {
+        let target = || self.context.hierarchy.bound_target(self.class, kind, member, resolved);
+        matches!(self.keeper, Keeper::Trampoline(_)) && target().is_some_and(|target| self.context.trampolines(&target))
+    }
+
+    /// The place on the stack of the receiver that this point has to resume its callee with.
+    fn receiver_operand(&self, facts: &Facts) -> Option<usize> {
+        let (kind, member, resolved) = self.callee(facts.index)?;
+        let needed = kind != InvokeKind::Static && !self.always_climbs(kind, member, &resolved);
+        needed.then(|| facts.types.stack.len() - 1 - descriptor::parameters(&member.descriptor).count())
+    }
+
+    /// A call consumes its receiver. Copies each one that would be lost to a local, and tells whether there was any.
+    fn keep_receivers(&mut self, facts: &[Facts]) -> bool {
+        let is_lost = |facts: &&Facts| {
+            self.receiver_operand(facts).is_some_and(|operand| {
+                self.recipe(&facts.origins.stack[operand], &facts.types.stack[operand]).is_none()
+                    && facts.local_like(operand).is_none()
+            })
+        };
+        let lost: Vec<_> = facts.iter().filter(is_lost).map(|facts| facts.index).collect();
+        let receiver_slot = self.body.max_locals;
+        for (index, op) in mem::take(&mut self.body.code).into_iter().enumerate() {
+            if let (Insn::Invoke(_, member), Ok(_)) = (&op.insn, lost.binary_search(&index)) {
+                let body = &mut self.body;
+                let arguments: Vec<_> =
+                    crate::context::load_parameters(&member.descriptor, receiver_slot.saturating_add(1)).collect();
+                body.max_locals = body
+                    .max_locals
+                    .max(receiver_slot.saturating_add(1 + descriptor::parameter_slots(&member.descriptor)));
+                let spills = arguments.iter().rev().filter_map(|load| {
+                    if let &Insn::Load(kind, slot) = load { Some(Insn::Store(kind, slot)) } else { None }
+                });
+                let copy = [Insn::Plain(Opcode::Dup), Insn::Store(Kind::Reference, receiver_slot)];
+                body.code.extend(spills.chain(copy).chain(arguments.iter().cloned()).map(|insn| op.with(insn)));
+            }
+            self.body.code.push(op);
+        }
+        !lost.is_empty()
+    }
+
+    fn point(&mut self, facts: Facts, liveness: &Liveness, positions: &[usize]) -> Result<Point, FlowError> {
+        let index = facts.index;
+        let context = self.context;
+        let receiver = self.receiver_operand(&facts);
+        let below = facts.types.stack.len() - analyzer::effect(&self.body.code[index].insn).0;
+        let mut saves = Vec::new();
+        let mut known: FxHashMap<(&Origin, &Type), usize> = FxHashMap::default();
+        let mut saved = mem::take(&mut self.saved);
+        let mut via = |slot: Slot| {
+            let (origin, value) = (facts.origins.get(slot), facts.types.get(slot));
+            if let Some(recipe) = self.recipe(origin, value) {
+                return Via::Recipe(recipe);
+            }
+            if let Some(&alias) = known.get(&(origin, value)).filter(|_| context.uses(Optimisations::ALIASES)) {
+                return Via::Saved(alias);
+            }
+            let (key, _) = saved.insert_full((slot, value.clone()));
+            known.insert((origin, value), key);
+            if !saves.contains(&key) {
+                saves.push(key);
+            }
+            Via::Saved(key)
+        };
+
+        // Before the call, liveness also covers what its handlers read.
+        let is_needed = |slot: u16| liveness.is_live(index, slot) || !context.uses(Optimisations::LIVENESS);
+        let slots = (0..).zip(&facts.types.locals).filter(|(slot, value)| value.kind().is_some() && is_needed(*slot));
+        let locals: Vec<_> = slots
+            .filter(|(slot, value)| liveness.is_live(index, *slot) || !value.is_uninitialized())
+            .map(|(slot, _)| (slot, via(Slot::Local(slot))))
+            .collect();
+        let operands: Vec<_> = (0..below as u16).map(|depth| via(Slot::Stack(depth))).collect();
+        let receiver =
+            receiver.map(|operand| via(facts.local_like(operand).map_or(Slot::Stack(operand as u16), Slot::Local)));
+        self.saved = saved;
+        if saves.iter().any(|&key| self.saved[key].1.is_uninitialized() || self.saved[key].1 == Type::Top) {
+            let op = &self.body.code[index];
+            return Err(FlowError {
+                line: op.line,
+                insn: op.insn.to_string(),
+                cause: "an unusable value waits across a yield".into(),
+            });
+        }
+
+        let call = self.callee(index).map(|(kind, member, resolved)| PointCall {
+            kind,
+            always_climbs: self.always_climbs(kind, member, &resolved),
+            is_tail: below == 0 && self.returns_result(index, member, positions),
+            member: member.clone(),
+            resolved,
+            receiver,
+        });
+        let mut types = facts.types;
+        types.stack.truncate(below);
+        Ok(Point { index, call, types, saves, locals, operands })
+    }
+
+    /// Whether the call at `index` is followed by a return of its result, perhaps by way of jumps and a local.
+    fn returns_result(&self, mut index: usize, callee: &Member, positions: &[usize]) -> bool {
+        const MAX_STEPS: usize = 32;
+        let result = Kind::of(descriptor::result(&callee.descriptor));
+        let unguarded = self.body.code[index].guard.is_none();
+        let mut parked = None;
+        for _ in 0..MAX_STEPS {
+            index += 1;
+            match (&self.body.code[index].insn, parked) {
+                (Insn::Label(_) | Insn::Frame(_), _) => {}
+                (Insn::Goto(target), _) => index = positions[target.0 as usize],
+                (Insn::Store(_, slot), None) => parked = Some(*slot),
+                (Insn::Load(_, slot), Some(parked_in)) if *slot == parked_in => parked = None,
+                (Insn::Return(kind), None) => return unguarded && *kind == result,
+                _ => break,
+            }
+        }
+        false
+    }
+
+    /// Whether the method lets its one callee use its frame, or has only one yield and so needs none.
+    pub fn is_frameless(&self) -> bool {
+        // The trampoline would take a callee in this frame for this method, and skip whatever follows the call.
+        let may_share = |call: &PointCall| call.is_tail || self.context.convention != crate::Convention::Fused;
+        self.keeper == Keeper::Frame
+            && self.context.uses(Optimisations::FRAME_ELISION)
+            && matches!(&self.points[..], [only] if only.saves.is_empty() && only.call.as_ref().is_none_or(may_share))
+    }
+
+    pub fn report(&self) -> Vec<PointReport> {
+        let clean = super::clean::clean_values(self, super::Form::Resume);
+        let report = |(number, point): (usize, &Point)| {
+            let op = &self.body.code[point.index];
+            let name = |slot: Slot| match slot {
+                Slot::Local(slot) => {
+                    self.body.variable(op, slot).map_or(format!("local {slot}"), |variable| variable.name.to_string())
+                }
+                Slot::Stack(depth) => format!("operand {depth}"),
+            };
+            let fate = |slot: Option<Slot>, via: &Via| match *via {
+                Via::Recipe(ref recipe) => Fate::Rebuilt(describe(recipe)),
+                Via::Saved(key) if slot.is_some_and(|slot| slot != self.saved[key].0) => {
+                    Fate::Alias(name(self.saved[key].0))
+                }
+                Via::Saved(key) if clean.get(number).is_some_and(|clean| clean.holds(self, key)) => Fate::SavedOnce,
+                Via::Saved(_) => Fate::Saved,
+            };
+            let locals = point.locals.iter().map(|(slot, via)| (Slot::Local(*slot), via));
+            let operands = (0..).map(Slot::Stack).zip(&point.operands);
+            let values = locals
+                .chain(operands)
+                .filter(|&(slot, via)| slot != Slot::Local(0) || *via != Via::Recipe(Recipe::This));
+            let mut values: Vec<_> =
+                values.map(|(slot, via)| ValueReport { name: name(slot), fate: fate(Some(slot), via) }).collect();
+            let receiver = point.call.as_ref().and_then(|call| call.receiver.as_ref());
+            values.extend(receiver.map(|via| ValueReport { name: "the receiver".into(), fate: fate(None, via) }));
+            PointReport { line: op.line, callee: point.call.as_ref().map(|call| call.resolved.to_string()), values }
+        };
+        self.points.iter().enumerate().map(report).collect()
+    }
+}
+
+fn describe(recipe: &Recipe) -> String {
+    match recipe {
+        Recipe::This => "this".into(),
+        Recipe::Constant(constant) => constant.to_string(),
+        Recipe::Static(field) => format!("{}.{}", field.owner.dotted(), field.name),
+        Recipe::Field(base, field) => format!("{}.{}", describe(base), field.name),
+        Recipe::Cast(base, _) => describe(base),
+    }
+}
