@@ -12,6 +12,11 @@ pub struct Liveness {
 impl Liveness {
     /// Analyses a body that has passed the type analysis. What a handler reads is live all through its range.
     pub fn of(body: &Body) -> Self {
+        Self::with_reads(body, |_| None)
+    }
+
+    /// The same if the instruction at an index also reads the local that `extra_read` gives for it.
+    pub fn with_reads(body: &Body, extra_read: impl Fn(usize) -> Option<u16>) -> Self {
         let words = usize::from(body.max_locals).div_ceil(64);
         let mut liveness = Self { words, bits: vec![0; words * (body.code.len() + 1)] };
         let positions = body.label_positions();
@@ -33,6 +38,9 @@ impl Liveness {
                         live[usize::from(slot / 64)] |= 1 << (slot % 64);
                     }
                     _ => {}
+                }
+                if let Some(slot) = extra_read(index) {
+                    live[usize::from(slot / 64)] |= 1 << (slot % 64);
                 }
                 for handler in body.handlers.iter(op.guard).filter(|_| !op.insn.is_marker()) {
                     liveness.add_to(&mut live, positions[handler.target.0 as usize]);

@@ -2,8 +2,6 @@
 
 use classfile::{Class, Text};
 
-const ATTRIBUTE: &str = "Tickweave";
-
 /// What later runs need to know about a rewritten class.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Stamp {
@@ -20,9 +18,12 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// The attribute's name. It is in the constant pool of every rewritten or generated class.
+    pub const ATTRIBUTE: &str = "org.serialthreads.Rewritten";
+
     /// The class's stamp. One that cannot be read has runtime version 0, which no runtime has.
     pub fn of(class: &Class) -> Option<Self> {
-        class.attribute(ATTRIBUTE).map(|bytes| Self::parse(bytes).unwrap_or_default())
+        class.attribute(Self::ATTRIBUTE).map(|bytes| Self::parse(bytes).unwrap_or_default())
     }
 
     /// Records end with `;`, which no class name contains. Text survives tools that rebuild the constant pool.
@@ -45,6 +46,6 @@ impl Stamp {
         let indexes: Vec<_> = self.interruptible.iter().map(usize::to_string).collect();
         let mut text = format!("{};{};{:x};{};", self.runtime_version, self.convention, self.origin, indexes.join(" "));
         text.extend(self.dependencies.iter().map(|(name, origin)| format!("{origin:x} {name};")));
-        class.set_attribute(ATTRIBUTE, text.into_bytes());
+        class.set_attribute(Self::ATTRIBUTE, text.into_bytes());
     }
 }

@@ -13,7 +13,7 @@ pub struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    /// Reads up to the list of interfaces. The bytes after that may be missing.
+    /// Reads the pool and the supertypes, and checks that the rest is all there.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes);
         read_version(&mut reader)?;
@@ -24,6 +24,13 @@ impl<'a> Outline<'a> {
             header.push(reader.read_u16()?);
         }
         pool.try_get_class(header[0])?;
+        for _fields_and_methods in 0..2 {
+            for _ in 0..reader.read_u16()? {
+                reader.skip(6)?;
+                skip_attributes(&mut reader)?;
+            }
+        }
+        skip_attributes(&mut reader)?;
         Ok(Self { pool, header })
     }
 
@@ -60,4 +67,13 @@ impl<'a> Outline<'a> {
             .iter()
             .any(|constant| matches!(constant, Constant::Utf8(text) if text.as_bytes().starts_with(prefix.as_bytes())))
     }
+}
+
+fn skip_attributes(reader: &mut Reader<'_>) -> Result<()> {
+    for _ in 0..reader.read_u16()? {
+        reader.skip(2)?;
+        let length = reader.read_u32()?;
+        reader.skip(length as usize)?;
+    }
+    Ok(())
 }

@@ -103,7 +103,13 @@ impl<'a> Plan<'a> {
             close_frames(&mut plan.body);
             facts = plan.facts()?;
         }
-        let liveness = Liveness::of(&plan.body);
+        let receiver_local = |facts: &Facts| {
+            let operand = plan.receiver_operand(facts)?;
+            let is_rebuilt = plan.recipe(&facts.origins.stack[operand], &facts.types.stack[operand]).is_some();
+            Some((facts.index, facts.local_like(operand).filter(|_| !is_rebuilt)?))
+        };
+        let receivers: FxHashMap<_, _> = facts.iter().filter_map(receiver_local).collect();
+        let liveness = Liveness::with_reads(&plan.body, |index| receivers.get(&index).copied());
         let positions = plan.body.label_positions();
         plan.points =
             facts.into_iter().map(|facts| plan.point(facts, &liveness, &positions)).collect::<Result<_, _>>()?;

@@ -1,0 +1,35 @@
+//! The command line. Each subcommand has a module with its arguments and a `run`.
+
+mod options;
+mod rewrite;
+mod runtime;
+
+use std::{error::Error, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+/// An error is printed, and the exit status is 1.
+pub type Status = Result<ExitCode, Box<dyn Error>>;
+
+/// Rewrites Java bytecode into continuations that switch tens of millions of times a second.
+#[derive(Parser)]
+#[command(name = "tickweave", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Runtime(runtime::Runtime),
+    Rewrite(rewrite::Rewrite),
+}
+
+impl Cli {
+    pub fn run(self) -> Status {
+        match self.command {
+            Command::Runtime(command) => command.run(),
+            Command::Rewrite(command) => command.run(),
+        }
+    }
+}

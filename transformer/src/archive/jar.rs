@@ -1,0 +1,82 @@
+use std::{
+    io::{self, Read},
+    path::Path,
+    sync::Arc,
+};
+
+use analyzer::Diagnostic;
+use rustc_hash::FxHashMap;
+use sync_file::RandomAccessFile;
+use zip::ZipArchive;
+
+use super::{Archive, Store, unreadable, window::Window};
+
+/// The most that the entries of one jar may unpack to.
+const MAX_TOTAL_SIZE: u128 = 16 << 30;
+
+#[derive(Clone)]
+pub(crate) struct Jar {
+    pub zip: ZipArchive<Window>,
+    window: Window,
+}
+
+impl Jar {
+    pub fn open(path: &Path, label: String) -> Result<Archive, Diagnostic> {
+        let file = RandomAccessFile::open(path).map_err(|error| unreadable(&label, error))?;
+        let length = file.metadata().map_err(|error| unreadable(&label, error))?.len();
+        Self::read(Window::new(Arc::new(file), length), label)
+    }
+
+    pub fn in_memory(bytes: Vec<u8>, label: String) -> Result<Archive, Diagnostic> {
+        let length = bytes.len() as u64;
+        Self::read(Window::new(Arc::new(bytes), length), label)
+    }
+
+    fn read(window: Window, label: String) -> Result<Archive, Diagnostic> {
+        let damaged = |error| {
+            Diagnostic::in_file(&label, format!("it is not a whole jar: {error}"), "build or download it again")
+        };
+        let zip = ZipArchive::new(window.clone()).map_err(damaged)?;
+        let sizes = (0..zip.len()).map(|entry| Ok(u128::from(zip.by_index_data(entry)?.size())));
+        if sizes.sum::<Result<u128, _>>().map_err(damaged)? > MAX_TOTAL_SIZE {
+            let cause = format!("it unpacks to more than the limit of {} GB", MAX_TOTAL_SIZE >> 30);
+            return Err(Diagnostic::in_file(label, cause, "move its largest files into another jar"));
+        }
+        // The JVM reads names as UTF-8, whatever the jar's flags say.
+        let names = zip.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+        Ok(Archive { label, names, store: Store::Jar(Self { zip, window }) })
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> impl Read + use<> {
+        self.window.at(0)
+    }
+
+    /// What stands before the first entry, such as a launch script.
+    pub fn preamble(&self) -> impl Read + use<> {
+        let starts = (0..self.zip.len()).filter_map(|entry| Some(self.zip.by_index_data(entry).ok()?.header_start()));
+        self.window.at(0).take(starts.min().filter(|_| !self.zip.has_duplicate_names()).unwrap_or(self.zip.offset()))
+    }
+
+    /// A name that stands for two different contents. The zip library shows only one entry for each name.
+    pub fn ambiguous_name(&self) -> io::Result<Option<String>> {
+        if !self.zip.has_duplicate_names() {
+            return Ok(None);
+        }
+        // The central directory's records: section 4.3.12 of the zip specification.
+        let mut directory = self.window.at(self.zip.central_directory_start());
+        let mut checksums = FxHashMap::default();
+        let mut record = [0; 46];
+        while directory.read_exact(&mut record).is_ok() && record.starts_with(b"PK\x01\x02") {
+            let length = |at: usize| usize::from(u16::from_le_bytes([record[at], record[at + 1]]));
+            let mut name = vec![0; length(28) + length(30) + length(32)];
+            directory.read_exact(&mut name)?;
+            name.truncate(length(28));
+            let checksum = record[16..20].to_vec();
+            if *checksums.entry(name.clone()).or_insert_with(|| checksum.clone()) != checksum {
+                return Ok(Some(String::from_utf8_lossy(&name).into_owned()));
+            }
+        }
+        Ok(None)
+    }
+}

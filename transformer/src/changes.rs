@@ -1,0 +1,125 @@
+//! From the surveyed input to the class files that change.
+
+use std::collections::BTreeSet;
+
+use analyzer::{Diagnostic, Gap, Hierarchy, Program, Target};
+use classfile::Text;
+use rustc_hash::{FxHashMap, FxHashSet};
+use strategies::{RUNTIME_VERSION, Rewritten, Strategy, report::MethodReport};
+
+use crate::{
+    survey::Found,
+    view::{View, World},
+};
+
+/// A class file that a rewrite replaces or adds.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The input that it belongs in, counting nested jars after the inputs themselves.
+    pub(crate) archive: usize,
+    /// Its path there.
+    pub entry: String,
+    /// Its class's name, with slashes.
+    pub class: Text,
+    /// The Java release from which it applies, or 0 for all.
+    pub release: u16,
+    /// The class file.
+    pub bytes: Vec<u8>,
+}
+
+pub(crate) struct Job<'a> {
+    pub world: &'a World<'a>,
+    pub found: &'a [Found],
+    pub strategy: &'a dyn Strategy,
+    pub infer: bool,
+    pub explain: bool,
+}
+
+impl Job<'_> {
+    /// Rewrites the program once for each release of a multi-release jar, because each may inline other code.
+    pub fn run(&self) -> Result<(Vec<Change>, Vec<MethodReport>), Vec<Diagnostic>> {
+        let (mut changes, mut reports, mut errors) = (Vec::<Change>::new(), None, Vec::new());
+        if !self.found.iter().any(|class| class.is_involved) {
+            return Ok(Default::default());
+        }
+        let mut latest = FxHashMap::default();
+        for release in self.found.iter().map(|class| class.release).collect::<BTreeSet<_>>() {
+            let view = View::new(self.world, self.found, release);
+            let Ok(rewritten) = self.rewrite(&view).map_err(|found| errors.extend(found)) else { continue };
+            reports.get_or_insert(rewritten.reports);
+            for (class, bytes) in rewritten.classes {
+                let Some(host) = host_of(&view, &class) else { continue };
+                let is_own_entry = host.name == *class && host.release == release;
+                if !is_own_entry && latest.get(&class).is_some_and(|&earlier: &usize| changes[earlier].bytes == bytes) {
+                    continue;
+                }
+                let host_entry = &self.world.archives[host.location.archive].names[host.location.entry];
+                let entry = match release {
+                    0 => format!("{}{class}.class", &host_entry[..host_entry.len() - host.name.len() - ".class".len()]),
+                    _ => format!("META-INF/versions/{release}/{class}.class"),
+                };
+                latest.insert(class.clone(), changes.len());
+                changes.push(Change { archive: host.location.archive, entry, class, release, bytes });
+            }
+        }
+        if errors.is_empty() { Ok((changes, reports.unwrap_or_default())) } else { Err(errors) }
+    }
+
+    fn rewrite(&self, view: &View<'_>) -> Result<Rewritten, Vec<Diagnostic>> {
+        let involved = view.classes.values().filter(|class| class.is_involved || self.infer);
+        let names: Vec<Text> = involved.map(|class| class.name.as_str().into()).collect();
+        let unusable = |gap: Gap| {
+            let (Gap::Missing(name) | Gap::Broken(name, _)) = &gap;
+            let location = view.classes.get(name.as_str()).map(|class| class.location);
+            let place = location.map_or(name.to_string(), |at| self.world.archives[at.archive].place(at.entry));
+            Diagnostic::in_file(place, &gap, gap.cure())
+        };
+        let program = Program::new(Hierarchy::new(view), &names, self.infer)
+            .map_err(|gaps| gaps.into_iter().map(unusable).collect::<Vec<_>>())?;
+        let result = strategies::rewrite(&program, self.strategy, self.explain);
+        let changed = result.iter().flat_map(|rewritten| &rewritten.classes).map(|(name, _)| name).collect();
+        let mut errors = self.check_stamps(view, &program.hierarchy, &changed);
+        match result {
+            Ok(rewritten) if errors.is_empty() => return Ok(rewritten),
+            other => errors.extend(other.err().unwrap_or_default()),
+        }
+        Err(errors)
+    }
+
+    /// Checks the classes that an earlier run has rewritten. Their original code is gone, so they cannot follow a change.
+    fn check_stamps(&self, view: &View<'_>, hierarchy: &Hierarchy<'_>, changed: &FxHashSet<&Text>) -> Vec<Diagnostic> {
+        let target = Target { runtime_version: RUNTIME_VERSION, convention: self.strategy.convention().name() };
+        let check = |found: &&Found| {
+            let class = hierarchy.class(&found.name).ok().filter(|_| !(self.world.is_excluded)(&found.name))?;
+            // A generated class is made again with its host, or is no longer used.
+            let stamp = class.stamp.as_ref().filter(|stamp| stamp.origin != 0 || stamp.runtime_version == 0)?;
+            if let Some((cause, cure)) = target.clash(&class) {
+                return Some(Diagnostic::in_class(&class, cause, cure));
+            }
+            let has_changed = |(name, origin): &&(Text, u64)| {
+                changed.contains(name) || !hierarchy.class(name).is_ok_and(|other| other.loaded.origin == *origin)
+            };
+            let (stale, _) = stamp.dependencies.iter().find(has_changed)?;
+            let cause = format!(
+                "it was rewritten together with {}, which has since been compiled again or removed",
+                stale.dotted()
+            );
+            Some(Diagnostic::in_class(
+                &class,
+                cause,
+                "compile all classes again; to compile incrementally, rewrite into another folder",
+            ))
+        };
+        view.classes.values().filter(|class| class.is_stamped).filter_map(check).collect()
+    }
+}
+
+/// The input class that `class` is, or that it was generated for.
+fn host_of<'a>(view: &View<'a>, mut class: &str) -> Option<&'a Found> {
+    loop {
+        match view.classes.get(class) {
+            Some(found) => return Some(found),
+            None => class = &class[..class.rfind("$$")?],
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Classes in, classes or diagnostics out. Jars and folders exist only at this crate's edge.
+
+mod archive;
+mod changes;
+mod class_path;
+mod output;
+mod platform;
+mod survey;
+mod view;
+
+use std::{
+    collections::hash_map::Entry,
+    fmt,
+    path::{Path, PathBuf},
+};
+
+pub use analyzer::Diagnostic;
+pub use archive::{Archive, Files};
+pub use changes::Change;
+pub use class_path::expand_class_path;
+use globset::{GlobBuilder, GlobSet};
+use javac::Embedded;
+use rustc_hash::FxHashMap;
+use strategies::{Builtin, Strategy, report::MethodReport};
+
+use crate::{
+    archive::{Jar, Store},
+    changes::Job,
+    class_path::ClassPath,
+    output::{Contents, Nested},
+    platform::Platform,
+    survey::{Found, Location, Surveyor},
+    view::World,
+};
+
+/// A jar inside a jar is read into memory, and may be at most this large.
+const MAX_NESTED_JAR_SIZE: u64 = 1 << 30;
+/// Where Spring Boot jars and web archives keep their libraries. Jars anywhere else are resources.
+const LIBRARY_FOLDERS: [&str; 2] = ["BOOT-INF/lib/", "WEB-INF/lib/"];
+
+/// Every reason why the input was refused, sorted by place. Nothing has been written.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal(pub Vec<Diagnostic>);
+
+impl From<Vec<Diagnostic>> for Refusal {
+    fn from(mut diagnostics: Vec<Diagnostic>) -> Self {
+        diagnostics.sort();
+        diagnostics.dedup();
+        Self(diagnostics)
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|diagnostic| writeln!(f, "{diagnostic}"))?;
+        write!(f, "{} error{}", self.0.len(), if self.0.len() == 1 { "" } else { "s" })
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// What a rewrite has done.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The number of class files in the input.
+    pub classes: usize,
+    /// The class files that replace or join those of the input.
+    pub changes: Vec<Change>,
+    /// What was done to each method, if [`Rewriter::explain`] asked for it.
+    pub reports: Vec<MethodReport>,
+}
+
+/// The settings of a rewrite.
+pub struct Rewriter<'a> {
+    runtime: Embedded,
+    core_library: Embedded,
+    strategy: Box<dyn Strategy + 'a>,
+    class_path: Vec<PathBuf>,
+    patterns: Vec<String>,
+    predicate: Box<dyn Fn(&str) -> bool + Sync + 'a>,
+    use_jdk: bool,
+    bundle_runtime: bool,
+    infer: bool,
+    explain: bool,
+}
+
+impl<'a> Rewriter<'a> {
+    /// A rewriter for this Java runtime, with the default strategy. `core_library` stands in where there is no JDK.
+    pub fn new(runtime: Embedded, core_library: Embedded) -> Self {
+        Self {
+            runtime,
+            core_library,
+            strategy: Box::new(Builtin::default()),
+            class_path: Vec::new(),
+            patterns: Vec::new(),
+            predicate: Box::new(|_| false),
+            use_jdk: true,
+            bundle_runtime: false,
+            infer: false,
+            explain: false,
+        }
+    }
+
+    /// Uses this strategy.
+    pub fn strategy(self, strategy: impl Strategy + 'a) -> Self {
+        Self { strategy: Box::new(strategy), ..self }
+    }
+
+    /// Adds jars and folders that the input uses, as [`expand_class_path`] reads them. The first with a class wins.
+    pub fn class_path(mut self, entries: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.class_path.extend(entries.into_iter().map(Into::into));
+        self
+    }
+
+    /// Leaves the classes that match a pattern, and those nested in them, unchanged and unchecked.
+    ///
+    /// A pattern is a class name with dots or slashes, with or without `.class`. A `*` matches any run of characters.
+    pub fn exclude(mut self, patterns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.patterns.extend(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Also leaves alone each class whose name, with slashes, passes `predicate`.
+    pub fn exclude_if(self, predicate: impl Fn(&str) -> bool + Sync + 'a) -> Self {
+        Self { predicate: Box::new(predicate), ..self }
+    }
+
+    /// Takes the platform's classes from the core library even if a JDK is installed, as for the embedded VM.
+    pub fn without_jdk(self) -> Self {
+        Self { use_jdk: false, ..self }
+    }
+
+    /// Whether to add the Java runtime to the output.
+    pub fn bundle_runtime(self, bundle_runtime: bool) -> Self {
+        Self { bundle_runtime, ..self }
+    }
+
+    /// Whether a method that calls an interruptible one is interruptible without saying so.
+    pub fn infer(self, infer: bool) -> Self {
+        Self { infer, ..self }
+    }
+
+    /// Whether to fill in [`Outcome::reports`].
+    pub fn explain(self, explain: bool) -> Self {
+        Self { explain, ..self }
+    }
+
+    /// Rewrites jars and class folders into one jar or folder, which may be one of them.
+    ///
+    /// The output is a folder if it is one already, or if it does not exist and has no `.jar`, `.war` or `.zip` ending.
+    /// Other files in a folder are kept. On an error or a crash, the output stays as it was.
+    pub fn rewrite(&self, inputs: &[impl AsRef<Path>], output: impl AsRef<Path>) -> Result<Outcome, Refusal> {
+        let output = output.as_ref();
+        let mut archives = open_all(inputs)?;
+        archives.iter_mut().for_each(|archive| archive.leave_out(output));
+        let nested = open_nested(&mut archives)?;
+        let (outcome, found) = self.run(&archives)?;
+        self.refuse_twins(&archives, &found, &outcome.changes)?;
+        // A copy of serialthreads' own classes would shadow the runtime, so it is replaced.
+        let has_api = found.iter().any(|class| class.name == analyzer::RUNNABLE);
+        let runtime = if self.bundle_runtime || has_api && !outcome.changes.is_empty() { self.runtime } else { &[] };
+        Contents::merge(&archives, &nested, &outcome.changes, runtime)?.write(output)?;
+        Ok(outcome)
+    }
+
+    /// Gives the changes for jars and class folders, and writes nothing. Of two classes with one name, the first counts.
+    pub fn changes(&self, inputs: &[impl AsRef<Path>]) -> Result<Outcome, Refusal> {
+        self.changes_in(open_all(inputs)?)
+    }
+
+    /// The same for archives, which may be in memory.
+    pub fn changes_in(&self, mut archives: Vec<Archive>) -> Result<Outcome, Refusal> {
+        open_nested(&mut archives)?;
+        Ok(self.run(&archives)?.0)
+    }
+
+    /// Rewrites files in memory, and gives all of them back with the generated classes, sorted by name.
+    pub fn rewrite_files(&self, files: Files) -> Result<Files, Refusal> {
+        let changes = self.changes_in(vec![Archive::of("memory", files.clone())])?.changes;
+        let changed = changes.into_iter().map(|change| (change.entry, change.bytes.into()));
+        let runtime =
+            self.runtime.iter().filter(|_| self.bundle_runtime).map(|&(name, bytes)| (name.into(), bytes.into()));
+        Ok(files
+            .into_iter()
+            .chain(changed)
+            .chain(runtime)
+            .collect::<std::collections::BTreeMap<_, _>>()
+            .into_iter()
+            .collect())
+    }
+
+    fn run(&self, archives: &[Archive]) -> Result<(Outcome, Vec<Found>), Refusal> {
+        let patterns = compile_patterns(&self.patterns)?;
+        let is_excluded = &|name: &str| patterns.is_match(name) || (self.predicate)(name);
+        let class_path = &ClassPath::open(&self.class_path)?;
+        let found = Surveyor { archives, class_path, is_excluded }.survey()?;
+        let platform = Platform::new(self.core_library, self.use_jdk);
+        let world = &World { archives, class_path, platform, runtime: self.runtime, is_excluded };
+        let (changes, reports) =
+            Job { world, found: &found, strategy: &*self.strategy, infer: self.infer, explain: self.explain }.run()?;
+        Ok((Outcome { classes: found.len(), changes, reports }, found))
+    }
+
+    /// A second copy of a rewritten class at another path would stay as it is.
+    fn refuse_twins(&self, archives: &[Archive], found: &[Found], changes: &[Change]) -> Result<(), Refusal> {
+        let mut firsts: FxHashMap<_, _> =
+            changes.iter().map(|change| ((change.class.as_str(), change.release), None)).collect();
+        let mut errors = Vec::new();
+        for class in found {
+            let Entry::Occupied(mut first) = firsts.entry((&class.name, class.release)) else { continue };
+            let (first, other) = (*first.get_mut().get_or_insert(class.location), class.location);
+            let name = |at: Location| &archives[at.archive].names[at.entry];
+            if name(first) != name(other) {
+                let cause = format!(
+                    "the class {} is also at {}",
+                    class.name.replace('/', "."),
+                    archives[first.archive].place(first.entry)
+                );
+                errors.push(Diagnostic::in_file(
+                    archives[other.archive].place(other.entry),
+                    cause,
+                    "remove one, or name the class folder itself as the input",
+                ));
+            }
+        }
+        if errors.is_empty() { Ok(()) } else { Err(errors.into()) }
+    }
+}
+
+/// Writes files as a jar or a folder, as [`Rewriter::rewrite`] does.
+pub fn write_files(files: Files, output: &Path) -> Result<(), Refusal> {
+    Ok(Contents::merge(&[Archive::of("memory", files)], &[], &[], &[])?.write(output)?)
+}
+
+fn open_all(paths: &[impl AsRef<Path>]) -> Result<Vec<Archive>, Refusal> {
+    let mut errors = Vec::new();
+    let archives =
+        paths.iter().filter_map(|path| Archive::open(path.as_ref()).map_err(|error| errors.push(error)).ok()).collect();
+    if errors.is_empty() { Ok(archives) } else { Err(errors.into()) }
+}
+
+/// Appends the library jars inside the inputs, and tells where each came from.
+fn open_nested(archives: &mut Vec<Archive>) -> Result<Vec<Nested>, Diagnostic> {
+    let mut nested = Vec::new();
+    for outer in 0..archives.len() {
+        let archive = &archives[outer];
+        if let Store::Jar(jar) = &archive.store
+            && let Some(name) = jar.ambiguous_name().map_err(|error| archive::unreadable(&archive.label, error))?
+        {
+            let cause = format!("it has two different entries named {name}");
+            return Err(Diagnostic::in_file(&archive.label, cause, "build it again with only one of them"));
+        }
+        let is_library =
+            |name: &str| name.ends_with(".jar") && LIBRARY_FOLDERS.iter().any(|folder| name.starts_with(folder));
+        let mut reader = archive.reader();
+        let mut opened = Vec::new();
+        for entry in (0..archive.names.len()).filter(|&entry| is_library(&archive.names[entry])) {
+            nested.push(Nested { archive: archives.len() + opened.len(), within: Location { archive: outer, entry } });
+            opened.push(Jar::in_memory(reader.read(entry, MAX_NESTED_JAR_SIZE)?, archive.place(entry))?);
+        }
+        archives.extend(opened);
+    }
+    Ok(nested)
+}
+
+fn compile_patterns(patterns: &[String]) -> Result<GlobSet, Diagnostic> {
+    let mut set = GlobSet::builder();
+    let invalid = |pattern: &str, error: globset::Error| {
+        Diagnostic::in_file(
+            format!("--exclude {pattern}"),
+            error.kind(),
+            "write it like com.example.* or com.example.Clock",
+        )
+    };
+    for pattern in patterns {
+        let name = pattern.strip_suffix(".class").unwrap_or(pattern).replace(['.', '\\'], "/");
+        let name = name.trim_end_matches('/');
+        // The class itself, the classes nested in it, and the package of that name.
+        for glob in [name.into(), format!("{name}$*"), format!("{name}/*")] {
+            set.add(GlobBuilder::new(&glob).build().map_err(|error| invalid(pattern, error))?);
+        }
+    }
+    set.build().map_err(|error| invalid("", error))
+}
