@@ -2,7 +2,7 @@
 //!
 //! | Line | Meaning |
 //! | --- | --- |
-//! | `#each type Box: int Integer, long Long` | Repeats up to `#end` for each row. `$type$` is `int`, `$Type$` is `Int`, `$Box$` is `Integer`. Rows go on after a line that ends in a comma. `-` is empty, and `~` a space. |
+//! | `#each type Box: int Integer, long Long` | Repeats up to `#end` for each row. `$type$` is `int`, `$Type$` is `Int`, `$Box$` is `Integer`. Rows go on after a line that ends in a comma. `-` is empty, and `@` a space. |
 //! | `#if type: int long` | Keeps the lines up to `#else` or `#end` if `$type$` is one of those. |
 //! | `#file Name` | Starts `Name.java` in the template's package. The lines before the first `#file` head each file. |
 
@@ -38,7 +38,7 @@ fn block(lines: &mut Lines, values: &[(String, String)], mut output: Option<&mut
             for row in rows.split(", ") {
                 let mut values = values.to_vec();
                 for (name, value) in names.split_whitespace().zip(row.split_whitespace()) {
-                    let value = if value == "-" { String::new() } else { value.replace('~', " ") };
+                    let value = if value == "-" { String::new() } else { value.replace('@', " ") };
                     values.push((format!("${name}$"), value.clone()));
                     values.push((format!("${}$", capitalised(name)), capitalised(&value)));
                 }

@@ -1,6 +1,6 @@
-//! `Math`, `StrictMath` and bit reversal.
+//! `Math` and `StrictMath`.
 
-use super::General;
+use super::strict;
 use crate::native::Native;
 
 macro_rules! unary {
@@ -36,26 +36,26 @@ pub(super) fn fast(name: &str) -> Option<Native> {
 }
 
 /// The functions of fdlibm, which give the same bits everywhere.
-pub(super) fn strict(name: &str, descriptor: &str) -> Option<Native> {
+pub(super) fn exact(name: &str, descriptor: &str) -> Option<Native> {
     Some(match name {
-        "sin" => unary!(libm::sin),
-        "cos" => unary!(libm::cos),
+        "sin" => unary!(strict::sin),
+        "cos" => unary!(strict::cos),
         "tan" => unary!(libm::tan),
         "asin" => unary!(libm::asin),
         "acos" => unary!(libm::acos),
         "atan" => unary!(libm::atan),
-        "sinh" => unary!(libm::sinh),
-        "cosh" => unary!(libm::cosh),
-        "tanh" => unary!(libm::tanh),
+        "sinh" => unary!(strict::sinh),
+        "cosh" => unary!(strict::cosh),
+        "tanh" => unary!(strict::tanh),
         "exp" => unary!(libm::exp),
         "expm1" => unary!(libm::expm1),
-        "log" => unary!(libm::log),
-        "log10" => unary!(libm::log10),
+        "log" => unary!(strict::log),
+        "log10" => unary!(strict::log10),
         "log1p" => unary!(libm::log1p),
         "cbrt" => unary!(libm::cbrt),
         "pow" => binary!(|a, b| java_power(a, b, libm::pow)),
         "atan2" => binary!(|a, b| libm::atan2(a, b)),
-        "hypot" => binary!(|a, b| libm::hypot(a, b)),
+        "hypot" => binary!(|a, b| strict::hypot(a, b)),
         "IEEEremainder" => binary!(|a, b| libm::remainder(a, b)),
         "scalb" => Native::General(|env| env.give(libm::scalbn(env.double(0), env.int(1)))),
         "fma" if descriptor == "(FFF)F" => {
@@ -69,14 +69,4 @@ pub(super) fn strict(name: &str, descriptor: &str) -> Option<Native> {
 /// In C, one to any power is one.
 fn java_power(base: f64, exponent: f64, power: fn(f64, f64) -> f64) -> f64 {
     if base.abs() == 1.0 && !exponent.is_finite() { f64::NAN } else { power(base, exponent) }
-}
-
-pub(super) fn bits(name: &str, descriptor: &str) -> Option<General> {
-    Some(match (name, descriptor) {
-        ("reverse", "(I)I") => |env| env.give(env.int(0).reverse_bits()),
-        ("reverse", "(J)J") => |env| env.give(env.long(0).reverse_bits()),
-        ("reverseBytes", "(I)I") => |env| env.give(env.int(0).swap_bytes()),
-        ("reverseBytes", "(J)J") => |env| env.give(env.long(0).swap_bytes()),
-        _ => return None,
-    })
 }

@@ -4,6 +4,7 @@ mod arrays;
 mod floats;
 mod host;
 mod math;
+mod strict;
 mod text;
 
 use std::ops::Range;
@@ -13,9 +14,8 @@ use crate::native::Native;
 /// The implementation of a `native` method. The class is named as in `java/lang/Math`.
 pub(crate) fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> {
     let general = match class.strip_prefix("java/")? {
-        "lang/Math" => return math::fast(name).or_else(|| math::strict(name, descriptor)),
-        "lang/StrictMath" => return math::strict(name, descriptor),
-        "lang/Integer" | "lang/Long" => math::bits(name, descriptor),
+        "lang/Math" => return math::fast(name).or_else(|| math::exact(name, descriptor)),
+        "lang/StrictMath" => return math::exact(name, descriptor),
         "lang/FloatText" => floats::find(name),
         "lang/Character" | "lang/String" | "nio/charset/Charset" => text::find(name),
         "lang/System" | "lang/Thread" | "lang/ClassLoader" => host::find(name),

@@ -48,7 +48,10 @@ public final class Class<T> implements java.io.Serializable {
     public Class<?> arrayType() { return Array.newInstance(this, 0).getClass(); }
     public String getTypeName() { return isArray() ? getComponentType().getTypeName() + "[]" : getName(); }
     public String toString() { return (isInterface() ? "interface " : isPrimitive() ? "" : "class ") + getName(); }
-    public ClassLoader getClassLoader() { return getPackageName().startsWith("java.") ? null : ClassLoader.getSystemClassLoader(); }
+
+    public ClassLoader getClassLoader() {
+        return getPackageName().startsWith("java.") ? null : ClassLoader.getSystemClassLoader();
+    }
 
     public String getSimpleName() {
         if (isArray()) return getComponentType().getSimpleName() + "[]";

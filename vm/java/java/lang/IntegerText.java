@@ -32,7 +32,9 @@ final class IntegerText {
         return String.adopt(text);
     }
 
-    static String signed(long value, int radix) { return value < 0 ? "-".concat(unsigned(-value, radix)) : unsigned(value, radix); }
+    static String signed(long value, int radix) {
+        return value < 0 ? "-".concat(unsigned(-value, radix)) : unsigned(value, radix);
+    }
 
     static String unsigned(long value, int radix) {
         if (radix < Character.MIN_RADIX || radix > Character.MAX_RADIX) radix = 10;

@@ -13,7 +13,10 @@ public class Object {
     public String toString() { return getClass().getName() + "@" + Integer.toHexString(hashCode()); }
     public final void notify() { notifyAll(); }
     public final void wait() throws InterruptedException { wait(0); }
-    public final void wait(long millis, int nanos) throws InterruptedException { wait(nanos > 0 ? millis + 1 : millis); }
+
+    public final void wait(long millis, int nanos) throws InterruptedException {
+        wait(nanos > 0 ? millis + 1 : millis);
+    }
 
     public final void notifyAll() {
         if (!Thread.holdsLock(this)) throw new IllegalMonitorStateException("current thread is not owner");

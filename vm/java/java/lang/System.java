@@ -37,7 +37,11 @@ public final class System {
     public static String getenv(String name) { return null; }
     public static Map<String, String> getenv() { return Map.of(); }
     public static String getProperty(String name) { return getProperty(name, null); }
-    public static String setProperty(String name, String value) { return changeProperty(name, Objects.requireNonNull(value)); }
+
+    public static String setProperty(String name, String value) {
+        return changeProperty(name, Objects.requireNonNull(value));
+    }
+
     public static String clearProperty(String name) { return changeProperty(name, null); }
 
     public static String getProperty(String name, String otherwise) {
@@ -61,7 +65,10 @@ public final class System {
         HostOutput(int stream) { this.stream = stream; }
 
         public void write(int value) throws IOException { write(new byte[] {(byte) value}, 0, 1); }
-        public void write(byte[] bytes, int from, int count) throws IOException { hostWrite(stream, bytes, from, count); }
+
+        public void write(byte[] bytes, int from, int count) throws IOException {
+            hostWrite(stream, bytes, from, count);
+        }
     }
 
     private static final class HostInput extends InputStream {

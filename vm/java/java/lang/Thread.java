@@ -75,5 +75,8 @@ public class Thread implements Runnable {
     public boolean isInterrupted() { return interrupted; }
     public ClassLoader getContextClassLoader() { return ClassLoader.getSystemClassLoader(); }
     public String toString() { return "Thread[#" + id + "," + name + "," + priority + ",main]"; }
-    public StackTraceElement[] getStackTrace() { return isAlive() ? new Throwable().getStackTrace() : new StackTraceElement[0]; }
+
+    public StackTraceElement[] getStackTrace() {
+        return isAlive() ? new Throwable().getStackTrace() : new StackTraceElement[0];
+    }
 }

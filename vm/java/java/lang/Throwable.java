@@ -41,7 +41,10 @@ public class Throwable implements java.io.Serializable {
     public String getMessage() { return detailMessage; }
     public String getLocalizedMessage() { return getMessage(); }
     public Throwable getCause() { return cause; }
-    public Throwable[] getSuppressed() { return suppressed == null ? new Throwable[0] : suppressed.toArray(new Throwable[0]); }
+
+    public Throwable[] getSuppressed() {
+        return suppressed == null ? new Throwable[0] : suppressed.toArray(new Throwable[0]);
+    }
 
     public String toString() {
         String message = getLocalizedMessage();
@@ -90,8 +93,14 @@ public class Throwable implements java.io.Serializable {
     }
 
     public void printStackTrace() { printStackTrace(System.err); }
-    public void printStackTrace(PrintStream out) { print(out::println, "", "", new StackTraceElement[0], new IdentityHashMap<>()); }
-    public void printStackTrace(PrintWriter out) { print(out::println, "", "", new StackTraceElement[0], new IdentityHashMap<>()); }
+
+    public void printStackTrace(PrintStream out) {
+        print(out::println, "", "", new StackTraceElement[0], new IdentityHashMap<>());
+    }
+
+    public void printStackTrace(PrintWriter out) {
+        print(out::println, "", "", new StackTraceElement[0], new IdentityHashMap<>());
+    }
 
     private void print(Consumer<String> out, String indent, String role, StackTraceElement[] outer, Map<Throwable, String> seen) {
         if (seen.put(this, role) != null) {

@@ -15,7 +15,10 @@ public abstract class AbstractMap<K, V> implements Map<K, V> {
     public void putAll(Map<? extends K, ? extends V> other) { other.forEach(this::put); }
     public void clear() { entrySet().clear(); }
     public int hashCode() { return entrySet().hashCode(); }
-    public boolean equals(Object other) { return other == this || other instanceof Map<?, ?> map && entrySet().equals(map.entrySet()); }
+
+    public boolean equals(Object other) {
+        return other == this || other instanceof Map<?, ?> map && entrySet().equals(map.entrySet());
+    }
 
     public V get(Object key) {
         for (Entry<K, V> entry : entrySet()) {

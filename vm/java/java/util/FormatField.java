@@ -41,7 +41,10 @@ final class FormatField {
         check();
     }
 
-    private static RuntimeException unknown(char conversion) { return new UnknownFormatConversionException("Conversion = '" + conversion + "'"); }
+    private static RuntimeException unknown(char conversion) {
+        return new UnknownFormatConversionException("Conversion = '" + conversion + "'");
+    }
+
     private char peek() { return end < format.length() ? format.charAt(end) : 0; }
     boolean has(char flag) { return (flags >> FLAGS.indexOf(flag) & 1) != 0; }
     boolean takesArgument() { return conversion != '%' && conversion != 'n'; }
@@ -68,13 +71,16 @@ final class FormatField {
             FLAGS.chars().filter(flag -> has((char) flag)).forEach(given::appendCodePoint);
             throw new IllegalFormatFlagsException("Flags = '" + given + "'");
         }
-        String refused = switch (conversion) {
+        refuse(switch (conversion) {
             case 'f' -> "";
             case 'd', 'g' -> "#";
             case 'e' -> ",";
-            case 'o', 'x' -> ",+ (";
+            case 'o', 'x' -> ",";
             default -> "#+ 0,(";
-        };
+        });
+    }
+
+    private void refuse(String refused) {
         for (char flag : refused.toCharArray()) {
             if (has(flag)) throw new FormatFlagsConversionMismatchException("Conversion = " + conversion + ", Flags = " + flag);
         }
@@ -97,8 +103,13 @@ final class FormatField {
         return has('-') ? text.concat(padding) : padding.concat(text);
     }
 
-    private String cut(String text) { return precision >= 0 && precision < text.length() ? text.substring(0, precision) : text; }
-    private RuntimeException unfit(Object argument) { return new IllegalFormatConversionException(conversion + " != " + argument.getClass().getName()); }
+    private String cut(String text) {
+        return precision >= 0 && precision < text.length() ? text.substring(0, precision) : text;
+    }
+
+    private RuntimeException unfit(Object argument) {
+        return new IllegalFormatConversionException(conversion + " != " + argument.getClass().getName());
+    }
 
     private String character(Object argument) {
         if (argument instanceof Character) return argument.toString();
@@ -118,6 +129,7 @@ final class FormatField {
         long mask = -1L >>> 64 - bits(argument);
         long value = ((Number) argument).longValue();
         if (conversion == 'd') return signed(value < 0, grouped(Long.toString(value).substring(value < 0 ? 1 : 0)), true);
+        refuse("(+ ");
         if (conversion == 'x') return zeroFilled(has('#') ? "0x" : "", Long.toHexString(value & mask), "");
         return zeroFilled(has('#') ? "0" : "", Long.toOctalString(value & mask), "");
     }

@@ -184,15 +184,8 @@ public class HashMap<K, V> extends SlotMap<K, V> implements Cloneable, java.io.S
 
     void delete(int slot, boolean whileIterating) {
         int bucket = hashes[slot] & buckets.length - 1;
-        int before = buckets[bucket];
-        if (before == slot) {
-            buckets[bucket] = next[slot];
-        } else if (before < 0) {
-            buckets[bucket] = trees.delete(-before, slot, whileIterating);
-        } else {
-            while (next[before] != slot) before = next[before];
-            next[before] = next[slot];
-        }
+        if (buckets[bucket] > 0) unchain(buckets, bucket, slot);
+        else buckets[bucket] = trees.delete(-buckets[bucket], slot, whileIterating);
         vacate(slot);
     }
 

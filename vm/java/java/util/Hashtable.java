@@ -1,21 +1,74 @@
 package java.util;
 
-/** A hash map that refuses null. It iterates in HashMap's order, which is not the JDK's for this class. */
-public class Hashtable<K, V> extends SlotMap<K, V> implements java.io.Serializable {
-    private final HashMap<K, V> map = new HashMap<>();
+/** Chains slots as HashMap does, but sizes and orders its buckets so that it iterates as the JDK's class of this name. */
+public class Hashtable<K, V> extends SlotMap<K, V> implements Cloneable, java.io.Serializable {
+    private final float loadFactor;
+    private int[] buckets;
 
-    public Hashtable() {}
-    public Hashtable(int capacity) {}
-    public Hashtable(Map<? extends K, ? extends V> source) { putAll(source); }
+    public Hashtable() { this(11); }
+    public Hashtable(int capacity) { this(capacity, 0.75f); }
 
-    SlotMap<K, V> owner() { return map; }
-    int find(Object key) { return map.find(Objects.requireNonNull(key)); }
-    int first() { return map.first(); }
-    int after(int slot) { return map.after(slot); }
-    void delete(int slot, boolean whileIterating) { map.delete(slot, whileIterating); }
-    public int size() { return map.size; }
-    public V put(K key, V value) { return map.put(Objects.requireNonNull(key), Objects.requireNonNull(value)); }
+    public Hashtable(int capacity, float loadFactor) {
+        if (capacity < 0) throw new IllegalArgumentException("Illegal Capacity: " + capacity);
+        if (!(loadFactor > 0)) throw new IllegalArgumentException("Illegal Load: " + loadFactor);
+        this.loadFactor = loadFactor;
+        buckets = new int[Math.max(capacity, 1)];
+    }
+
+    public Hashtable(Map<? extends K, ? extends V> source) {
+        this(Math.max(2 * source.size(), 11));
+        putAll(source);
+    }
+
+    private int bucketOf(Object key) { return (key.hashCode() & Integer.MAX_VALUE) % buckets.length; }
+    int first() { return firstBelow(buckets.length); }
+    int after(int slot) { return next[slot] != 0 ? next[slot] : firstBelow(bucketOf(keys[slot])); }
+
+    private int firstBelow(int bucket) {
+        while (--bucket >= 0) {
+            if (buckets[bucket] != 0) return buckets[bucket];
+        }
+        return 0;
+    }
+
+    int find(Object key) {
+        int slot = buckets[bucketOf(key)];
+        while (slot != 0 && !keys[slot].equals(key)) slot = next[slot];
+        return slot;
+    }
+
+    void delete(int slot, boolean whileIterating) {
+        unchain(buckets, bucketOf(keys[slot]), slot);
+        vacate(slot);
+    }
+
+    public V put(K key, V value) {
+        Objects.requireNonNull(value);
+        int slot = find(key);
+        if (slot != 0) return exchange(slot, value);
+        if (size >= (int) (buckets.length * loadFactor)) {
+            int[] order = new int[size];
+            for (int i = 0; i < size; i++) order[i] = i == 0 ? first() : after(order[i - 1]);
+            buckets = new int[buckets.length * 2 + 1];
+            for (int each : order) chain(each);
+        }
+        chain(occupy(key, value));
+        return null;
+    }
+
+    private void chain(int slot) {
+        int bucket = bucketOf(keys[slot]);
+        next[slot] = buckets[bucket];
+        buckets[bucket] = slot;
+    }
+
     public boolean contains(Object value) { return containsValue(value); }
     public Enumeration<K> keys() { return Collections.enumeration(new ArrayList<>(keySet())); }
     public Enumeration<V> elements() { return Collections.enumeration(new ArrayList<>(values())); }
+
+    public Object clone() {
+        Hashtable<K, V> copy = copy();
+        copy.buckets = buckets.clone();
+        return copy;
+    }
 }

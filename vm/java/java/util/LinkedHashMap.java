@@ -17,7 +17,9 @@ public class LinkedHashMap<K, V> extends HashMap<K, V> implements SequencedMap<K
         this.accessOrder = accessOrder;
     }
 
-    public static <K, V> LinkedHashMap<K, V> newLinkedHashMap(int mappings) { return new LinkedHashMap<>(capacityFor(mappings)); }
+    public static <K, V> LinkedHashMap<K, V> newLinkedHashMap(int mappings) {
+        return new LinkedHashMap<>(capacityFor(mappings));
+    }
 
     protected boolean removeEldestEntry(Entry<K, V> eldest) { return false; }
 

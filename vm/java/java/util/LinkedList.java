@@ -15,7 +15,7 @@ public class LinkedList<E> extends AbstractList<E> implements Deque<E>, Cloneabl
     public E get(int index) { return existing(index).element; }
     public E remove(int index) { return unlink(existing(index)); }
     public void add(int index, E element) { insert(element, at(Checks.position(index, size))); }
-    public boolean addAll(Collection<? extends E> source) { return addAll(size, source); }
+    public boolean addAll(Collection<? extends E> source) { return addAll(size(), source); }
     public void addFirst(E element) { insert(element, ends.next); }
     public void addLast(E element) { insert(element, ends); }
     public E getFirst() { return real(ends.next).element; }

@@ -21,11 +21,25 @@ public interface Map<K, V> {
         V getValue();
         V setValue(V value);
 
-        static <K extends Comparable<? super K>, V> Comparator<Entry<K, V>> comparingByKey() { return Comparator.comparing(Entry::getKey); }
-        static <K, V extends Comparable<? super V>> Comparator<Entry<K, V>> comparingByValue() { return Comparator.comparing(Entry::getValue); }
-        static <K, V> Comparator<Entry<K, V>> comparingByKey(Comparator<? super K> order) { return Comparator.comparing(Entry::getKey, order); }
-        static <K, V> Comparator<Entry<K, V>> comparingByValue(Comparator<? super V> order) { return Comparator.comparing(Entry::getValue, order); }
-        static <K, V> Entry<K, V> copyOf(Entry<? extends K, ? extends V> entry) { return entry(entry.getKey(), entry.getValue()); }
+        static <K extends Comparable<? super K>, V> Comparator<Entry<K, V>> comparingByKey() {
+            return Comparator.comparing(Entry::getKey);
+        }
+
+        static <K, V extends Comparable<? super V>> Comparator<Entry<K, V>> comparingByValue() {
+            return Comparator.comparing(Entry::getValue);
+        }
+
+        static <K, V> Comparator<Entry<K, V>> comparingByKey(Comparator<? super K> order) {
+            return Comparator.comparing(Entry::getKey, order);
+        }
+
+        static <K, V> Comparator<Entry<K, V>> comparingByValue(Comparator<? super V> order) {
+            return Comparator.comparing(Entry::getValue, order);
+        }
+
+        static <K, V> Entry<K, V> copyOf(Entry<? extends K, ? extends V> entry) {
+            return entry(entry.getKey(), entry.getValue());
+        }
     }
 
     default V getOrDefault(Object key, V otherwise) { return containsKey(key) ? get(key) : otherwise; }
@@ -91,17 +105,44 @@ public interface Map<K, V> {
 
     @SafeVarargs
     @SuppressWarnings("varargs")
-    static <K, V> Map<K, V> ofEntries(Entry<? extends K, ? extends V>... entries) { return ReadOnly.mapOfEntries(entries); }
-    static <K, V> Map<K, V> copyOf(Map<? extends K, ? extends V> map) { return ReadOnly.mapOfEntries(map.entrySet().toArray()); }
+    static <K, V> Map<K, V> ofEntries(Entry<? extends K, ? extends V>... entries) {
+        return ReadOnly.mapOfEntries(entries);
+    }
+
+    static <K, V> Map<K, V> copyOf(Map<? extends K, ? extends V> map) {
+        return ReadOnly.mapOfEntries(map.entrySet().toArray());
+    }
+
     static <K, V> Map<K, V> of() { return ReadOnly.mapOf(); }
     static <K, V> Map<K, V> of(K k0, V v0) { return ReadOnly.mapOf(k0, v0); }
     static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1) { return ReadOnly.mapOf(k0, v0, k1, v1); }
     static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2); }
-    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3); }
-    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4); }
-    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5); }
-    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6); }
-    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7); }
-    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7, K k8, V v8) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8); }
-    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7, K k8, V v8, K k9, V v9) { return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8, k9, v9); }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3) {
+        return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3);
+    }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4) {
+        return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4);
+    }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5) {
+        return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5);
+    }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6) {
+        return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6);
+    }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7) {
+        return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7);
+    }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7, K k8, V v8) {
+        return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8);
+    }
+
+    static <K, V> Map<K, V> of(K k0, V v0, K k1, V v1, K k2, V v2, K k3, V v3, K k4, V v4, K k5, V v5, K k6, V v6, K k7, V v7, K k8, V v8, K k9, V v9) {
+        return ReadOnly.mapOf(k0, v0, k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7, k8, v8, k9, v9);
+    }
 }

@@ -50,6 +50,17 @@ abstract class SlotMap<K, V> extends AbstractMap<K, V> {
         return slot;
     }
 
+    /** Takes a slot out of the chain that starts at {@code heads[bucket]}. */
+    final void unchain(int[] heads, int bucket, int slot) {
+        int before = heads[bucket];
+        if (before == slot) {
+            heads[bucket] = next[slot];
+        } else {
+            while (next[before] != slot) before = next[before];
+            next[before] = next[slot];
+        }
+    }
+
     final void vacate(int slot) {
         keys[slot] = values[slot] = null;
         next[slot] = free;
@@ -98,6 +109,18 @@ abstract class SlotMap<K, V> extends AbstractMap<K, V> {
         return (V) old;
     }
 
+    /** Looks without counting as a use. */
+    private boolean holds(Object key, Object value) {
+        int slot = find(key);
+        return slot != 0 && Objects.equals(owner().values[slot], value);
+    }
+
+    public boolean remove(Object key, Object value) { return holds(key, value) && super.remove(key, value); }
+
+    public boolean replace(K key, V expected, V value) {
+        return holds(key, expected) && super.replace(key, expected, value);
+    }
+
     public void clear() { entrySet().removeIf(entry -> true); }
 
     public void forEach(BiConsumer<? super K, ? super V> action) {
@@ -125,12 +148,13 @@ abstract class SlotMap<K, V> extends AbstractMap<K, V> {
         return new AbstractSet<>() {
             public int size() { return SlotMap.this.size(); }
             public void clear() { SlotMap.this.clear(); }
-            public boolean remove(Object entry) { return entry instanceof Entry<?, ?> e && SlotMap.this.remove(e.getKey(), e.getValue()); }
 
-            public boolean contains(Object other) {
-                if (!(other instanceof Entry<?, ?> entry)) return false;
-                int slot = find(entry.getKey());
-                return slot != 0 && Objects.equals(owner().values[slot], entry.getValue());
+            public boolean remove(Object entry) {
+                return entry instanceof Entry<?, ?> e && SlotMap.this.remove(e.getKey(), e.getValue());
+            }
+
+            public boolean contains(Object entry) {
+                return entry instanceof Entry<?, ?> e && holds(e.getKey(), e.getValue());
             }
 
             public Iterator<Entry<K, V>> iterator() {

@@ -23,8 +23,14 @@ public final class SplittableRandom implements java.util.random.RandomGenerator 
     }
 
     private static long fold(long bits, int shift) { return bits ^ bits >>> shift; }
-    public long nextLong() { return fold(fold(fold(state += step, 30) * 0xbf58476d1ce4e5b9L, 27) * 0x94d049bb133111ebL, 31); }
-    public int nextInt() { return (int) (fold(fold(state += step, 33) * 0x62a9d9ed799705f5L, 28) * 0xcb24d0a5c88c35b3L >>> 32); }
+
+    public long nextLong() {
+        return fold(fold(fold(state += step, 30) * 0xbf58476d1ce4e5b9L, 27) * 0x94d049bb133111ebL, 31);
+    }
+
+    public int nextInt() {
+        return (int) (fold(fold(state += step, 33) * 0x62a9d9ed799705f5L, 28) * 0xcb24d0a5c88c35b3L >>> 32);
+    }
 
     public SplittableRandom split() {
         long seed = nextLong();

@@ -26,6 +26,12 @@ public final class StringJoiner {
     }
 
     public StringJoiner merge(StringJoiner other) { return other.parts == null ? this : add(other.parts.toString()); }
-    public String toString() { return parts != null ? prefix + parts + suffix : ifEmpty != null ? ifEmpty : prefix + suffix; }
-    public int length() { return parts == null ? toString().length() : prefix.length() + parts.length() + suffix.length(); }
+
+    public String toString() {
+        return parts != null ? prefix + parts + suffix : ifEmpty != null ? ifEmpty : prefix + suffix;
+    }
+
+    public int length() {
+        return parts == null ? toString().length() : prefix.length() + parts.length() + suffix.length();
+    }
 }

@@ -27,13 +27,23 @@ final class TreeRange<K, V> extends SortedSlotMap<K, V> {
     SlotMap<K, V> owner() { return map; }
     TreeRange<K, V> asRange() { return this; }
     TreeRange<K, V> turned() { return new TreeRange<>(map, low, high, !descending); }
-    TreeRange<K, V> endingLike(TreeRange<K, V> other) { return new TreeRange<>(map, descending ? other.low : low, descending ? high : other.high, descending); }
-    public Comparator<? super K> comparator() { return descending ? Collections.reverseOrder(map.comparator()) : map.comparator(); }
+
+    TreeRange<K, V> endingLike(TreeRange<K, V> other) {
+        return new TreeRange<>(map, descending ? other.low : low, descending ? high : other.high, descending);
+    }
+
+    public Comparator<? super K> comparator() {
+        return descending ? Collections.reverseOrder(map.comparator()) : map.comparator();
+    }
+
     int find(Object key) { return covers(key, false) ? map.find(key) : 0; }
     int after(int slot) { return within(map.tree.neighbour(slot, descending)); }
     void delete(int slot, boolean whileIterating) { map.delete(slot, whileIterating); }
     private int within(int slot) { return slot != 0 && covers(map.keys[slot], false) ? slot : 0; }
-    private boolean covers(Object key, boolean closed) { return !beyond(key, true, closed) && !beyond(key, false, closed); }
+
+    private boolean covers(Object key, boolean closed) {
+        return !beyond(key, true, closed) && !beyond(key, false, closed);
+    }
 
     private boolean beyond(Object key, boolean below, boolean closed) {
         Bound<K> bound = below ? low : high;

@@ -21,6 +21,8 @@ public class Histories {
             }
             System.out.println(events.getClass().getSimpleName() + " " + events.size() + " " + digest);
             try {
+                // The JDK's ArrayDeque notices only some changes.
+                if (events instanceof ArrayDeque) continue;
                 for (Event event : events) {
                     if (event.id() % 3 == 0) events.add(new Event(-1, 1));
                 }

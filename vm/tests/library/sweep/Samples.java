@@ -56,12 +56,25 @@ class Samples {
     static boolean a_boolean() { return pick(2) == 0; }
     static byte a_byte() { return (byte) any_int(); }
     static short a_short() { return (short) any_int(); }
-    static char a_char() { return "abzAZ09 ,\t\n_$\u00df\u00e9\u0130\u03a3\u0663\u00a0\u2003\ud83d\ude00\uffff\0".charAt(pick(24)); }
+
+    static char a_char() {
+        return "abzAZ09 ,\t\n_$\u00df\u00e9\u0130\u03a3\u0663\u00a0\u2003\ud83d\ude00\uffff\0".charAt(pick(24));
+    }
+
     static int a_int() { return of(-1, 0, 0, 1, 1, 2, 2, 3, 5, 8, 70); }
     static long a_long() { return a_int(); }
-    static int any_int() { return of(a_int(), a_int(), 10, 16, 36, -7, 128, (int) a_char(), 0x1f600, Integer.MIN_VALUE, Integer.MAX_VALUE, (int) (seed >> 20)); }
-    static long any_long() { return of((long) any_int(), (long) any_int(), Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32, seed, seed >> 20); }
-    static float a_float() { return of((float) a_double(), (float) a_double(), Float.MAX_VALUE, Float.MIN_VALUE, 0.49999997f); }
+
+    static int any_int() {
+        return of(a_int(), a_int(), 10, 16, 36, -7, 128, (int) a_char(), 0x1f600, Integer.MIN_VALUE, Integer.MAX_VALUE, (int) (seed >> 20));
+    }
+
+    static long any_long() {
+        return of((long) any_int(), (long) any_int(), Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32, seed, seed >> 20);
+    }
+
+    static float a_float() {
+        return of((float) a_double(), (float) a_double(), Float.MAX_VALUE, Float.MIN_VALUE, 0.49999997f);
+    }
 
     static double a_double() {
         return of(0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 1.5, 0.75, 1e7, 0.001, 0.49999999999999994, Double.NaN, Double.MIN_VALUE, Double.MAX_VALUE,
@@ -83,8 +96,15 @@ class Samples {
     static CharSequence[] a_CharSequences() { return (CharSequence[]) a_List().toArray(new String[0]); }
     static StringBuilder a_StringBuilder() { return new StringBuilder(a_String()); }
     static StringBuffer a_StringBuffer() { return new StringBuffer(a_String()); }
-    static StringJoiner a_StringJoiner() { return of(new StringJoiner("-"), new StringJoiner(", ", "<", ">").add("a").add("b")); }
-    static StringTokenizer a_StringTokenizer() { return new StringTokenizer(a_String(), of(",", " \t", "b"), a_boolean()); }
+
+    static StringJoiner a_StringJoiner() {
+        return of(new StringJoiner("-"), new StringJoiner(", ", "<", ">").add("a").add("b"));
+    }
+
+    static StringTokenizer a_StringTokenizer() {
+        return new StringTokenizer(a_String(), of(",", " \t", "b"), a_boolean());
+    }
+
     static Boolean a_Boolean() { return a_boolean(); }
     static Byte a_Byte() { return a_byte(); }
     static Short a_Short() { return a_short(); }
@@ -95,16 +115,31 @@ class Samples {
     static Double a_Double() { return a_double(); }
     static Throwable a_Throwable() { return of(new Error("e"), new RuntimeException("outer", new IOException())); }
     static IOException a_IOException() { return new IOException(word()); }
-    static Class a_Class() { return of(String.class, int.class, int[][].class, Map.Entry.class, TimeUnit.class, Object.class, void.class, Samples.class); }
-    static StackTraceElement a_StackTraceElement() { return new StackTraceElement("p.C", "m", of("C.java", null), of(-2, -1, 7)); }
+
+    static Class a_Class() {
+        return of(String.class, int.class, int[][].class, Map.Entry.class, TimeUnit.class, Object.class, void.class, Samples.class);
+    }
+
+    static StackTraceElement a_StackTraceElement() {
+        return new StackTraceElement("p.C", "m", of("C.java", null), of(-2, -1, 7));
+    }
+
     static TimeUnit a_TimeUnit() { return of(TimeUnit.values()); }
     static Enum a_Enum() { return a_TimeUnit(); }
     static Locale a_Locale() { return of(Locale.ROOT, Locale.US); }
-    static Charset a_Charset() { return Charset.forName(of("UTF-8", "latin1", "US-ASCII", "UTF-16", "UTF-16LE", "UTF-16BE")); }
+
+    static Charset a_Charset() {
+        return Charset.forName(of("UTF-8", "latin1", "US-ASCII", "UTF-16", "UTF-16LE", "UTF-16BE"));
+    }
+
     static ThreadLocal a_ThreadLocal() { return of(new ThreadLocal(), ThreadLocal.withInitial(() -> 1)); }
 
     static boolean[] a_booleans() { return of(new boolean[0], new boolean[] {true, false, a_boolean()}); }
-    static byte[] a_bytes() { return of(a_String().getBytes(StandardCharsets.UTF_8), new byte[] {0, 2, -61, -87, a_byte(), 127, -128, 9, 1, 2, 3}); }
+
+    static byte[] a_bytes() {
+        return of(a_String().getBytes(StandardCharsets.UTF_8), new byte[] {0, 2, -61, -87, a_byte(), 127, -128, 9, 1, 2, 3});
+    }
+
     static char[] a_chars() { return a_String().toCharArray(); }
     static short[] a_shorts() { return of(new short[0], new short[] {1, 2, 3}, new short[] {5, a_short(), -3, 1}); }
     static int[] a_ints() { return IntStream.range(0, of(0, 1, 3, 9, 75)).map(i -> a_int()).toArray(); }
@@ -115,8 +150,15 @@ class Samples {
     static Iterable a_Iterable() { return a_Collection(); }
     static Collection a_Collection() { return of(a_List(), a_TreeSet(), a_ArrayDeque(), a_TreeMap().values()); }
     static List a_List() { return a_boolean() ? a_ArrayList() : a_LinkedList(); }
-    static AbstractList a_AbstractList() { return (AbstractList) filled(new ArrayList(List.of("x", "y"))).subList(1, 2); }
-    static SequencedCollection a_SequencedCollection() { return of(a_List().reversed(), a_ArrayDeque().reversed(), a_LinkedHashSet().reversed()); }
+
+    static AbstractList a_AbstractList() {
+        return (AbstractList) filled(new ArrayList(List.of("x", "y"))).subList(1, 2);
+    }
+
+    static SequencedCollection a_SequencedCollection() {
+        return of(a_List().reversed(), a_ArrayDeque().reversed(), a_LinkedHashSet().reversed());
+    }
+
     static ArrayList a_ArrayList() { return filled(new ArrayList()); }
     static LinkedList a_LinkedList() { return filled(new LinkedList()); }
     static Stack a_Stack() { return filled(new Stack()); }
@@ -130,16 +172,28 @@ class Samples {
     static LinkedHashSet a_LinkedHashSet() { return filled(new LinkedHashSet()); }
     static TreeSet a_TreeSet() { return filled(new TreeSet()); }
     static SortedSet a_SortedSet() { return a_NavigableSet(); }
-    static NavigableSet a_NavigableSet() { return of(a_TreeSet().descendingSet(), a_TreeSet().subSet("a", false, "ff", true), a_TreeMap().navigableKeySet()); }
+
+    static NavigableSet a_NavigableSet() {
+        return of(a_TreeSet().descendingSet(), a_TreeSet().subSet("a", false, "ff", true), a_TreeMap().navigableKeySet());
+    }
+
     static EnumSet a_EnumSet() { return EnumSet.of(a_TimeUnit(), a_TimeUnit(), a_TimeUnit()); }
-    static BitSet a_BitSet() { return BitSet.valueOf(of(new long[0], new long[] {-1, 5}, new long[] {seed, 0, 0}, new long[] {6})); }
+
+    static BitSet a_BitSet() {
+        return BitSet.valueOf(of(new long[0], new long[] {-1, 5}, new long[] {seed, 0, 0}, new long[] {6}));
+    }
+
     static Map a_Map() { return of(a_HashMap(), a_TreeMap(), Collections.unmodifiableMap(a_HashMap())); }
     static HashMap a_HashMap() { return filled(new HashMap()); }
     static LinkedHashMap a_LinkedHashMap() { return filled(new LinkedHashMap(4, 1, a_boolean())); }
     static SequencedMap a_SequencedMap() { return filled(new LinkedHashMap()).reversed(); }
     static TreeMap a_TreeMap() { return filled(new TreeMap()); }
     static SortedMap a_SortedMap() { return a_NavigableMap(); }
-    static NavigableMap a_NavigableMap() { return of(a_TreeMap().descendingMap(), a_TreeMap().descendingMap().subMap("ff", true, "a", false), a_TreeMap().headMap("d", true)); }
+
+    static NavigableMap a_NavigableMap() {
+        return of(a_TreeMap().descendingMap(), a_TreeMap().descendingMap().subMap("ff", true, "a", false), a_TreeMap().headMap("d", true));
+    }
+
     static Hashtable a_Hashtable() { return filled(new Hashtable()); }
     static IdentityHashMap a_IdentityHashMap() { return filled(new IdentityHashMap()); }
     static ConcurrentHashMap a_ConcurrentHashMap() { return filled(new ConcurrentHashMap()); }
@@ -147,7 +201,11 @@ class Samples {
     static Map.Entry a_Entry() { return of(Map.entry(word(), word()), new AbstractMap.SimpleEntry(word(), null)); }
     static Map.Entry[] a_Entrys() { return new Map.Entry[] {a_Entry(), a_Entry()}; }
     static Iterator a_Iterator() { return a_Collection().iterator(); }
-    static ListIterator a_ListIterator() { return filled(of(new ArrayList(List.of("x")), (List) new LinkedList(List.of("x")))).listIterator(1); }
+
+    static ListIterator a_ListIterator() {
+        return filled(of(new ArrayList(List.of("x")), (List) new LinkedList(List.of("x")))).listIterator(1);
+    }
+
     static Enumeration a_Enumeration() { return Collections.enumeration(a_List()); }
 
     static Optional a_Optional() { return Optional.ofNullable(of("a", "b", null)); }
@@ -158,15 +216,26 @@ class Samples {
     static IntStream a_IntStream() { return IntStream.of(a_ints()); }
     static LongStream a_LongStream() { return LongStream.of(a_longs()); }
     static DoubleStream a_DoubleStream() { return DoubleStream.of(a_doubles()); }
-    static Collector a_Collector() { return of((Collector) Collectors.toList(), Collectors.counting(), Collectors.joining("+")); }
+
+    static Collector a_Collector() {
+        return of((Collector) Collectors.toList(), Collectors.counting(), Collectors.joining("+"));
+    }
+
     static IntSummaryStatistics a_IntSummaryStatistics() { return a_IntStream().summaryStatistics(); }
     static LongSummaryStatistics a_LongSummaryStatistics() { return a_LongStream().summaryStatistics(); }
     static DoubleSummaryStatistics a_DoubleSummaryStatistics() { return a_DoubleStream().summaryStatistics(); }
 
-    static Comparator a_Comparator() { return of(Comparator.<String>reverseOrder(), Comparator.comparing(String::length), String.CASE_INSENSITIVE_ORDER); }
+    static Comparator a_Comparator() {
+        return of(Comparator.<String>reverseOrder(), Comparator.comparing(String::length), String.CASE_INSENSITIVE_ORDER);
+    }
+
     static Function a_Function() { return Samples.<Function>of(x -> x + "!", x -> "" + ("" + x).length()); }
     static UnaryOperator a_UnaryOperator() { return x -> x + "!"; }
-    static BiFunction a_BiFunction() { return Samples.<BiFunction>of((a, b) -> a + "&" + b, (a, b) -> a + "&" + b, (a, b) -> null); }
+
+    static BiFunction a_BiFunction() {
+        return Samples.<BiFunction>of((a, b) -> a + "&" + b, (a, b) -> a + "&" + b, (a, b) -> null);
+    }
+
     static BinaryOperator a_BinaryOperator() { return (a, b) -> a + "&" + b; }
     static Predicate a_Predicate() { return Samples.<Predicate>of(x -> ("" + x).length() == 1, "a"::equals); }
     static Supplier a_Supplier() { return () -> "supplied"; }
@@ -188,7 +257,11 @@ class Samples {
     static IntToDoubleFunction a_IntToDoubleFunction() { return x -> x / 4.0; }
 
     static Random a_Random() { return new Random(any_long()); }
-    static SplittableRandom a_SplittableRandom() { return of(new SplittableRandom(any_long()), new SplittableRandom(any_long()).split()); }
+
+    static SplittableRandom a_SplittableRandom() {
+        return of(new SplittableRandom(any_long()), new SplittableRandom(any_long()).split());
+    }
+
     static RandomGenerator a_RandomGenerator() { return a_SplittableRandom(); }
     static AtomicBoolean a_AtomicBoolean() { return new AtomicBoolean(a_boolean()); }
     static AtomicInteger a_AtomicInteger() { return new AtomicInteger(a_int()); }
@@ -202,10 +275,17 @@ class Samples {
     static Lock a_Lock() { return new ReentrantLock(); }
     static Checksum a_Checksum() { return of(new CRC32(), new CRC32C(), new Adler32()); }
     static Pattern a_Pattern() { return Pattern.compile(of(",", "(a)(b)?", "\\s*", "[a-c]+")); }
-    static Matcher a_Matcher() { return Stream.of(a_Pattern().matcher(a_String())).peek(Matcher::find).findFirst().get(); }
+
+    static Matcher a_Matcher() {
+        return Stream.of(a_Pattern().matcher(a_String())).peek(Matcher::find).findFirst().get();
+    }
 
     static ByteOrder a_ByteOrder() { return of(ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN); }
-    static ByteBuffer a_ByteBuffer() { return ByteBuffer.wrap("0123456789abcdefghijklmn".getBytes()).position(1).slice().position(pick(4)).limit(of(4, 12, 23)).order(a_ByteOrder()); }
+
+    static ByteBuffer a_ByteBuffer() {
+        return ByteBuffer.wrap("0123456789abcdefghijklmn".getBytes()).position(1).slice().position(pick(4)).limit(of(4, 12, 23)).order(a_ByteOrder());
+    }
+
     static ShortBuffer a_ShortBuffer() { return ShortBuffer.wrap(a_shorts()); }
     static IntBuffer a_IntBuffer() { return of(IntBuffer.wrap(a_ints()), a_ByteBuffer().asIntBuffer()); }
     static LongBuffer a_LongBuffer() { return LongBuffer.wrap(a_longs()); }
@@ -217,7 +297,11 @@ class Samples {
     static BufferedInputStream a_BufferedInputStream() { return new BufferedInputStream(a_InputStream(), of(2, 100)); }
     static DataInputStream a_DataInputStream() { return new DataInputStream(a_InputStream()); }
     static OutputStream a_OutputStream() { return a_ByteArrayOutputStream(); }
-    static ByteArrayOutputStream a_ByteArrayOutputStream() { return Stream.of(new ByteArrayOutputStream(1)).peek(out -> out.writeBytes(word().getBytes())).findFirst().get(); }
+
+    static ByteArrayOutputStream a_ByteArrayOutputStream() {
+        return Stream.of(new ByteArrayOutputStream(1)).peek(out -> out.writeBytes(word().getBytes())).findFirst().get();
+    }
+
     static BufferedOutputStream a_BufferedOutputStream() { return onSink(out -> new BufferedOutputStream(out, 4)); }
     static DataOutputStream a_DataOutputStream() { return onSink(DataOutputStream::new); }
     static PrintStream a_PrintStream() { return onSink(PrintStream::new); }

@@ -13,6 +13,7 @@ import java.util.stream.*;
 public class Survey {
     static final Map<String, ClassModel> LIBRARY = new TreeMap<>();
     static final Set<String> SAMPLES = Stream.of(Samples.class.getDeclaredMethods()).map(Method::getName).collect(Collectors.toSet());
+    static List<String> exceptions;
 
     public static void main(String[] arguments) throws Exception {
         try (Stream<Path> files = Files.walk(Path.of(arguments[0]))) {
@@ -21,7 +22,7 @@ public class Survey {
                 LIBRARY.put(model.thisClass().asInternalName().replace('/', '.'), model);
             }
         }
-        List<String> unswept = Files.readAllLines(Path.of(arguments[2])).stream().filter(line -> line.startsWith("java.")).toList();
+        exceptions = Files.readAllLines(Path.of(arguments[2]));
         for (String name : LIBRARY.keySet()) {
             if (!isPublic(name)) continue;
             Class<?> type = Class.forName(name);
@@ -30,10 +31,14 @@ public class Survey {
             collect(name, members, supertypes);
             compareDeclarations(type, members, supertypes);
             List<Executable> calls = callable(type, members.keySet());
-            calls.removeIf(call -> unswept.stream().anyMatch(label(type, call)::matches));
+            calls.removeIf(call -> isExcepted("skip ", label(type, call)));
             String program = name.replace('.', '_').replace('$', '_');
             if (!calls.isEmpty()) Files.writeString(Path.of(arguments[1], program + ".java"), program(program, type, calls));
         }
+    }
+
+    static boolean isExcepted(String rule, String label) {
+        return exceptions.stream().anyMatch(line -> line.startsWith(rule) && label.matches(line.substring(rule.length())));
     }
 
     /** The classes of java.lang.invoke are there only for javac. */
@@ -88,7 +93,9 @@ public class Survey {
         return type.getName() + "." + name(call) + Stream.of(call.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(",", "(", ")"));
     }
 
-    static boolean needsReceiver(Executable call) { return call instanceof Method && !Modifier.isStatic(call.getModifiers()); }
+    static boolean needsReceiver(Executable call) {
+        return call instanceof Method && !Modifier.isStatic(call.getModifiers());
+    }
 
     static List<Executable> callable(Class<?> type, Set<String> members) {
         Map<String, Executable> calls = new TreeMap<>();
@@ -127,7 +134,7 @@ public class Survey {
             String invocation = target + "(" + String.join(", ", names.subList(needsReceiver(call) ? 1 : 0, names.size())) + ")";
             cases.append("given(new Object[] {" + String.join(", ", names) + "}); ");
             cases.append(key(call).endsWith("V") && call instanceof Method ? invocation + "; return null; }\n" : "return " + invocation + "; }\n");
-            runs.append("trial.repeat(" + i + ", \"" + label(type, call) + "\", " + types.size() + ");\n");
+            runs.append("trial.repeat(" + i + ", \"" + label(type, call) + "\", " + types.size() + ", " + isExcepted("valid ", label(type, call)) + ");\n");
         }
         return "public class " + program + " extends Trial {\nObject call(int which) throws Throwable { switch (which) {\n" + cases
                 + "} throw new Error(); }\npublic static void main(String[] arguments) { Trial trial = new " + program + "();\n" + runs + "} }\n";

@@ -21,13 +21,13 @@ abstract class Trial {
         before = show(values, false);
     }
 
-    void repeat(int which, String label, int arity) {
+    void repeat(int which, String label, int arity, boolean onlyValid) {
         Samples.seed = label.hashCode();
         // The JDK varies the order of these from run to run, and Math may be one unit in the last place off.
-        anyOrder = label.matches("java.util.((Set|Map).(of|copyOf)|Hashtable|IdentityHashMap|concurrent.ConcurrentHashMap|.*toUnmodifiable).*");
+        anyOrder = label.matches("java.util.((Set|Map).(of|copyOf)|IdentityHashMap|concurrent.ConcurrentHashMap|.*toUnmodifiable).*");
         rounded = label.matches("java.lang.(Strict)?Math.(a?sinh?|a?cosh?|a?tanh?|exp.*|log.*|pow|cbrt|hypot|atan2)\\(.*");
         StringBuilder lines = new StringBuilder();
-        for (int i = 0; i <= Math.min(arity, 3) * Integer.getInteger("trials", 12); i++) {
+        for (int i = 0; i <= Math.min(arity, 3) * 12; i++) {
             String outcome;
             try {
                 Object result = call(which);
@@ -36,7 +36,7 @@ abstract class Trial {
             } catch (Throwable thrown) {
                 // HotSpot words these two from the calling code.
                 boolean worded = !(thrown instanceof NullPointerException || thrown instanceof ClassCastException);
-                outcome = "throws " + thrown.getClass().getName() + (worded ? ": " + thrown.getMessage() : "");
+                outcome = onlyValid ? "invalid" : "throws " + thrown.getClass().getName() + (worded ? ": " + thrown.getMessage() : "");
             }
             lines.append(label).append(' ');
             for (char c : (before + " -> " + outcome).toCharArray()) {
@@ -59,7 +59,7 @@ abstract class Trial {
         if (value == null) return "null";
         if (value instanceof Double number && rounded && number != 0 && Double.isFinite(number)) return String.format("%.11e", number);
         if (value instanceof CharSequence || value instanceof Character) return "'" + value + "'";
-        if (value instanceof Number || value instanceof Boolean || value instanceof Enum) return value.toString();
+        if (value instanceof Number || value instanceof Boolean || value instanceof java.util.concurrent.TimeUnit) return value.toString();
         if (value.getClass().isArray()) {
             return all(IntStream.range(0, java.lang.reflect.Array.getLength(value)).mapToObj(i -> java.lang.reflect.Array.get(value, i)).iterator(), useUp);
         }
@@ -73,6 +73,7 @@ abstract class Trial {
         if (value instanceof OutputStream || value instanceof Writer) return Samples.written(value);
         if (value instanceof MatchResult match) return match.hasMatch() ? match.start() + "-" + match.end() : "no match";
         String name = value.getClass().getName();
+        if (value instanceof Comparator) name = "";
         if (value instanceof Map.Entry || value instanceof Class || value instanceof java.nio.charset.Charset
                 || name.matches("java.*(Optional|BitSet|Joiner|Statistics|Atomic|Pattern|Formatter|Locale|Order|Element)[A-Za-z]*")) {
             return value.toString();

@@ -5,6 +5,7 @@ public interface MatchResult {
     int end(int group);
     String group(int group);
     int groupCount();
+    boolean hasMatch();
 
     default int start() { return start(0); }
     default int end() { return end(0); }

@@ -22,7 +22,7 @@ final class Parser {
     Parser(String source, int flags) {
         this.source = source;
         this.flags = flags;
-        if (flags >= 2 * Pattern.UNICODE_CASE) throw new IllegalArgumentException("the embedded VM lacks the pattern flags " + flags);
+        if (flags < 0 || flags >= 2 * Pattern.UNICODE_CASE) throw new IllegalArgumentException("the embedded VM lacks the pattern flags " + flags);
     }
 
     Piece whole() {
@@ -31,7 +31,10 @@ final class Parser {
         return piece;
     }
 
-    private PatternSyntaxException error(String problem, int index) { return new PatternSyntaxException(problem, source, index); }
+    private PatternSyntaxException error(String problem, int index) {
+        return new PatternSyntaxException(problem, source, index);
+    }
+
     private boolean has(int flag) { return (flags & flag) != 0; }
 
     /** Whether anything is left, after passing quotation marks and comments. */

@@ -92,7 +92,9 @@ interface Piece {
 
         public Step before(Step rest) { return (m, at) -> (at = after(m, at)) >= 0 && rest.matches(m, at); }
 
-        public Piece or(Piece other) { return other instanceof Single single ? new Single(set.or(single.set)) : Piece.super.or(other); }
+        public Piece or(Piece other) {
+            return other instanceof Single single ? new Single(set.or(single.set)) : Piece.super.or(other);
+        }
 
         public Piece repeated(int min, int max, boolean greedy, int loop) {
             return rest -> (m, at) -> {
