@@ -1,0 +1,88 @@
+//! Random interruptible programs must do the same when rewritten as on the oracle's real threads.
+//!
+//! ```sh
+//! TICKWEAVE_RANDOM=0..20000 cargo test --release --test random as_on_the_oracle -- --nocapture
+//! ```
+//!
+//! The variable is the range of seeds. A failure is shrunk and printed, with the range that repeats it.
+
+mod dice;
+mod generator;
+mod judge;
+mod program;
+mod sabotage;
+mod variant;
+mod worker;
+
+use std::{
+    env,
+    num::NonZero,
+    ops::Range,
+    sync::{
+        Mutex,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    thread,
+};
+
+use judge::Judge;
+use sabotage::Fault;
+use variant::Variant;
+
+/// Programs for each run of javac and of the rewriter. Batches start at its multiples, and each has its own variants.
+const BATCH: u64 = 50;
+/// One fault tends to show in many batches.
+const MOST_FAILURES: usize = 5;
+
+fn seeds() -> Range<u64> {
+    let text = env::var("TICKWEAVE_RANDOM").unwrap_or_else(|_| "0..400".into());
+    let range = text.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
+    range.expect("TICKWEAVE_RANDOM should be a range of seeds, such as 0..20000")
+}
+
+#[test]
+fn rewritten_programs_run_as_on_the_oracle() {
+    let seeds = seeds();
+    let batches = Mutex::new(seeds.start / BATCH..seeds.end.div_ceil(BATCH));
+    let failures = AtomicUsize::new(0);
+    let next_batch = || batches.lock().unwrap().next().filter(|_| failures.load(Relaxed) < MOST_FAILURES);
+    let work = || {
+        let mut judge = Judge::new();
+        while let Some(batch) = next_batch() {
+            let range = seeds.start.max(batch * BATCH)..seeds.end.min((batch + 1) * BATCH);
+            if let Some(failure) = judge.first_failure(range.clone(), &Variant::for_batch(batch)) {
+                println!("{failure}The classes are in {}\n", judge.keep(&failure).display());
+                failures.fetch_add(1, Relaxed);
+            }
+            if range.end.is_multiple_of(1000) {
+                println!("{} done", range.end);
+            }
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+            scope.spawn(work);
+        }
+    });
+    assert_eq!(failures.into_inner(), 0, "some programs behave differently");
+}
+
+#[test]
+fn broken_passes_are_caught() {
+    let mut judge = Judge::new();
+    let batch = judge.prepare((0..100).map(generator::generate).collect()).unwrap();
+    assert!(judge.differences(&batch, &Variant::default()).unwrap().is_empty());
+    for fault in Fault::ALL {
+        let caught = judge.differences(&batch, &Variant { fault: Some(fault), ..Variant::default() }).unwrap();
+        println!("{fault:?} shows in {} of 100 programs", caught.len());
+        assert!(!caught.is_empty(), "no program shows {fault:?}");
+    }
+}
+
+#[test]
+fn a_failure_shrinks_to_a_few_lines() {
+    let variant = Variant { fault: Some(Fault::NarrowedLong), ..Variant::default() };
+    let failure = Judge::new().first_failure(0..BATCH, &[variant]).expect("the fault should show");
+    let (before, after) = (generator::generate(failure.seed).to_string(), failure.program.to_string());
+    assert!(after.len() * 2 < before.len() && after.lines().count() < 50, "{failure}");
+}
