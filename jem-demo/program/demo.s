@@ -166,6 +166,7 @@ bars_interrupt:
         sta background
         jsr wait_52
 .end
+        nop
         lda #0
         sta border
         sta background

@@ -1,6 +1,9 @@
 //! The command line. Each subcommand has a module with its arguments and a `run`.
 
+mod completions;
+mod demo;
 mod options;
+mod overlay;
 mod rewrite;
 mod runtime;
 
@@ -23,6 +26,10 @@ pub struct Cli {
 enum Command {
     Runtime(runtime::Runtime),
     Rewrite(rewrite::Rewrite),
+    Demo(demo::Demo),
+    Completions(completions::Completions),
+    #[command(hide = true)]
+    Overlay(overlay::Overlay),
 }
 
 impl Cli {
@@ -30,6 +37,9 @@ impl Cli {
         match self.command {
             Command::Runtime(command) => command.run(),
             Command::Rewrite(command) => command.run(),
+            Command::Demo(command) => command.run(),
+            Command::Completions(command) => command.run(),
+            Command::Overlay(command) => command.run(),
         }
     }
 }

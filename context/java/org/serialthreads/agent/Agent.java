@@ -33,7 +33,7 @@ import org.serialthreads.transformer.Strategies;
  */
 public final class Agent implements ClassFileTransformer {
     /** Occurs in every class that has been rewritten. */
-    private static final String REWRITTEN = "org/serialthreads/runtime/";
+    private static final String REWRITTEN = "org.serialthreads.Rewritten";
 
     /** What one class loader has. */
     private static final class Layer {
@@ -78,11 +78,9 @@ public final class Agent implements ClassFileTransformer {
             return null;
         }
         try {
-            Overlay overlay = layer(loader).overlay;
-            byte[] rewritten = overlay == null ? null : overlay.find(name);
-            // A class without a file, such as a mock, has only copied the annotations.
-            if (rewritten == null && needsRewriting(bytes)
-                    && (overlay == null || loader.getResource(name + ".class") != null)) {
+            Layer layer = layer(loader);
+            byte[] rewritten = layer.overlay == null ? null : layer.overlay.find(name);
+            if (rewritten == null && needsRewriting(bytes) && !wasConsidered(layer, loader, name + ".class")) {
                 throw new NotTransformableException("cannot rewrite " + name.replace('/', '.') + " as it loads: it is "
                         + "not on the class path of its loader, a " + loader.getClass().getName()
                         + ". Rewrite it at build time, with `tickweave rewrite`");
@@ -92,6 +90,12 @@ public final class Agent implements ClassFileTransformer {
             stop(e);
             return null;
         }
+    }
+
+    private static boolean wasConsidered(Layer layer, ClassLoader loader, String entry) throws IOException {
+        URL resource = loader.getResource(entry);
+        // A class without a file, such as a mock, has only copied the annotations.
+        return layer.overlay != null && (resource == null || layer.libraries.contains(ClassPath.rootOf(resource, entry)));
     }
 
     private static boolean needsRewriting(byte[] bytes) {

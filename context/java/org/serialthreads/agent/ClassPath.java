@@ -42,14 +42,12 @@ final class ClassPath {
 
     /** The jar or folder in which a resource of this name was found, or null if it is neither. */
     static File rootOf(URL resource, String name) throws IOException {
-        if (resource.getProtocol().equals("jar")) {
-            return file(((JarURLConnection) resource.openConnection()).getJarFileURL());
-        }
-        File root = file(resource);
-        for (int depth = name.split("/").length; depth > 0 && root != null; depth--) {
+        boolean inJar = resource.getProtocol().equals("jar");
+        File root = file(inJar ? ((JarURLConnection) resource.openConnection()).getJarFileURL() : resource);
+        for (int depth = inJar ? 0 : name.split("/").length; depth > 0 && root != null; depth--) {
             root = root.getParentFile();
         }
-        return root;
+        return root == null ? null : root.getCanonicalFile();
     }
 
     private static void add(Set<File> entries, File entry) {

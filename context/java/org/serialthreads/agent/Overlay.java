@@ -18,7 +18,7 @@ import java.util.zip.ZipInputStream;
 import org.serialthreads.transformer.IStrategy;
 import org.serialthreads.transformer.NotTransformableException;
 
-/** What the {@code tickweave} program made of a class path: each class that it changed, added, excluded or refused. */
+/** What the {@code tickweave} program made of a class path: each class that it changed, added or refused. */
 final class Overlay {
     private final Map<String, byte[]> entries = new HashMap<>();
     private final byte[] jar;
@@ -29,6 +29,10 @@ final class Overlay {
         command.add(System.getProperty("tickweave.binary", "tickweave"));
         command.add("overlay");
         command.add("--strategy=" + strategy.name());
+        command.add("--release=" + System.getProperty("java.specification.version").replaceFirst("^1\\.", ""));
+        if (Boolean.getBoolean("tickweave.infer")) {
+            command.add("--infer");
+        }
         for (String prefix : prefixes) {
             command.add("--prefix=" + prefix);
         }
@@ -54,7 +58,7 @@ final class Overlay {
         }
     }
 
-    /** The bytes of a class such as {@code a/B}, or null if it needs no rewriting. Throws if it was refused. */
+    /** The bytes of a class such as {@code a/B}, or null if it stays as it is. Throws if it was refused. */
     byte[] find(String internalName) {
         byte[] diagnostic = entries.get(internalName + ".refused");
         if (diagnostic != null) {

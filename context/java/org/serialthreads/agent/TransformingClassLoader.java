@@ -88,13 +88,13 @@ public class TransformingClassLoader extends ClassLoader {
         File root = ClassPath.rootOf(resource, entry);
         if (overlay == null && root != null) {
             classPath = ClassPath.visibleTo(getParent());
-            classPath.add(root.getCanonicalFile());
+            classPath.add(root);
             for (String prefix : prefixes) {
                 classPath.addAll(rootsOfPackage(prefix));
             }
             overlay = new Overlay(strategy, classPath, Collections.emptyList(), prefixes);
         }
-        if (root == null || !classPath.contains(root.getCanonicalFile())) {
+        if (root == null || !classPath.contains(root)) {
             throw new NotTransformableException("cannot rewrite " + resource + ": its loader does not list that place. "
                     + "Rewrite it at build time, with `tickweave rewrite`");
         }
@@ -115,7 +115,7 @@ public class TransformingClassLoader extends ClassLoader {
         for (URL found : folder.isEmpty() ? Collections.<URL>emptyList() : Collections.list(getResources(folder))) {
             File root = ClassPath.rootOf(found, folder);
             if (root != null) {
-                roots.add(root.getCanonicalFile());
+                roots.add(root);
             }
         }
         return roots;
