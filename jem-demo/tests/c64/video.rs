@@ -70,7 +70,8 @@ fn the_second_cia_selects_the_bank() {
 
 /// Sprites 0 (colour 7) and 1 (colour 8) over the first cell. Their first line starts with %11011000.
 fn sprites(more: &[(u16, u8)]) -> String {
-    let data = [(0x07F8, 13), (0x07F9, 13), (0x2000, 0), (13 * 64, 0xD8), (0xD027, 7), (0xD028, 8), (0xD025, 9), (0xD026, 10)];
+    let data =
+        [(0x07F8, 13), (0x07F9, 13), (0x2000, 0), (13 * 64, 0xD8), (0xD027, 7), (0xD028, 8), (0xD025, 9), (0xD026, 10)];
     scene(&[&data[..], &[(0xD000, 24), (0xD001, 50), (0xD002, 25), (0xD003, 50), (0xD015, 1)], more].concat())
 }
 

@@ -81,11 +81,7 @@ public class TransformingClassLoader extends ClassLoader {
             return null;
         }
         URL resource = getResource(entry);
-        if (resource == null) {
-            byte[] generated = overlay == null ? null : overlay.find(internalName);
-            return generated == null ? null : defineClass(name, generated, 0, generated.length);
-        }
-        File root = ClassPath.rootOf(resource, entry);
+        File root = resource == null ? null : ClassPath.rootOf(resource, entry);
         if (overlay == null && root != null) {
             classPath = ClassPath.visibleTo(getParent());
             classPath.add(root);
@@ -94,17 +90,20 @@ public class TransformingClassLoader extends ClassLoader {
             }
             overlay = new Overlay(strategy, classPath, Collections.emptyList(), prefixes);
         }
-        if (root == null || !classPath.contains(root)) {
-            throw new NotTransformableException("cannot rewrite " + resource + ": its loader does not list that place. "
-                    + "Rewrite it at build time, with `tickweave rewrite`");
-        }
-        byte[] bytes = overlay.find(internalName);
+        byte[] bytes = overlay == null ? null : overlay.find(internalName);
         if (bytes == null) {
+            if (resource == null) {
+                return null;
+            }
+            if (root == null || !classPath.contains(root)) {
+                throw new NotTransformableException("cannot rewrite " + resource + ": its loader does not list that "
+                        + "place. Rewrite it at build time, with `tickweave rewrite`");
+            }
             try (InputStream input = resource.openStream()) {
                 bytes = Overlay.readAll(input);
             }
         }
-        CodeSource source = new CodeSource(root.toURI().toURL(), (CodeSigner[]) null);
+        CodeSource source = new CodeSource(root == null ? null : root.toURI().toURL(), (CodeSigner[]) null);
         return defineClass(name, bytes, 0, bytes.length, new ProtectionDomain(source, null, this, null));
     }
 

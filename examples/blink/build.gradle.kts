@@ -1,0 +1,16 @@
+plugins {
+    application
+    id("tickweave")
+}
+
+repositories {
+    mavenCentral()
+}
+
+dependencies {
+    testImplementation("junit:junit:4.13.2")
+}
+
+application {
+    mainClass = "blink.Lamp"
+}

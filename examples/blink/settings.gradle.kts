@@ -1,0 +1,5 @@
+pluginManagement {
+    includeBuild("../../gradle-plugin")
+}
+
+rootProject.name = "blink"
