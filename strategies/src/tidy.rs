@@ -1,6 +1,6 @@
 //! Shortens jumps, and drops the code that nothing reaches.
 
-use classfile::{Body, Insn, Label};
+use classfile::{Body, Insn, Label, Op};
 
 /// A longer chain of jumps may be a cycle.
 const MAX_HOPS: usize = 8;
@@ -55,8 +55,9 @@ pub(crate) fn drop_unreachable(body: &mut Body) {
 
 /// Removes a jump to the next instruction, and turns a branch over a jump into one branch.
 fn straighten(body: &mut Body) {
-    let lands_at = |code: &[classfile::Op], label| {
-        code.iter().take_while(|op| op.insn.is_marker()).any(|op| op.insn == Insn::Label(label))
+    // A frame on the way belongs to another path, and need not fit this one.
+    let lands_at = |code: &[Op], label| {
+        code.iter().take_while(|op| matches!(op.insn, Insn::Label(_))).any(|op| op.insn == Insn::Label(label))
     };
     let mut keep = vec![true; body.code.len()];
     for index in 0..body.code.len() {

@@ -287,7 +287,7 @@ impl Checker<'_> {
             // Like the body of any interrupt, this lambda never runs.
             Ok(methods) if methods.iter().any(is_interrupt) => {}
             Ok(_) => {
-                let cure = "use a functional interface whose method has @Interruptible";
+                let cure = "use a functional interface whose method has @Interruptible, or leave this class out with --exclude";
                 let why = format!("can yield{}, but stands for the plain method {declared}", self.chain(&target));
                 if target.is(Flags::SYNTHETIC) && target.class == method.class {
                     self.report(&target, 0, format!("this lambda {why}"), cure);

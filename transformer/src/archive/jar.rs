@@ -5,9 +5,10 @@ use std::{
 };
 
 use analyzer::Diagnostic;
+use flate2::{Crc, Decompress, FlushDecompress};
 use rustc_hash::FxHashMap;
 use sync_file::RandomAccessFile;
-use zip::ZipArchive;
+use zip::{CompressionMethod, ZipArchive};
 
 use super::{Archive, Store, unreadable, window::Window};
 
@@ -45,6 +46,28 @@ impl Jar {
         // The JVM reads names as UTF-8, whatever the jar's flags say.
         let names = zip.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
         Ok(Archive { label, names, store: Store::Jar(Self { zip, window }) })
+    }
+
+    /// The size of an entry's contents, if they are deflated.
+    pub fn deflated_size(&self, entry: usize) -> Option<u64> {
+        let file = self.zip.by_index_data(entry).ok()?;
+        (file.compression() == CompressionMethod::Deflated && !file.encrypted()).then(|| file.size())
+    }
+
+    /// Unpacks a deflated entry in one go.
+    pub fn inflate(&mut self, entry: usize, size: u64, inflater: &mut Decompress) -> io::Result<Vec<u8>> {
+        let mut file = self.zip.by_index_raw(entry)?;
+        let mut packed = Vec::with_capacity(file.compressed_size().min(size) as usize + 1);
+        file.read_to_end(&mut packed)?;
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        inflater.reset(false);
+        inflater.decompress_vec(&packed, &mut bytes, FlushDecompress::Finish)?;
+        let mut checksum = Crc::new();
+        checksum.update(&bytes);
+        if bytes.len() as u64 != size || checksum.sum() != file.crc32() {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, "its contents do not match its checksum"));
+        }
+        Ok(bytes)
     }
 
     /// The whole file.

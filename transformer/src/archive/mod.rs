@@ -12,6 +12,7 @@ use std::{
 };
 
 use analyzer::Diagnostic;
+use flate2::Decompress;
 pub(crate) use jar::Jar;
 use walkdir::WalkDir;
 
@@ -40,6 +41,8 @@ pub struct Archive {
 pub(crate) struct Reader<'a> {
     archive: &'a Archive,
     jar: Option<Jar>,
+    /// Made once: a new one for each of many small entries is slow, and fragments the heap.
+    inflater: Option<Decompress>,
 }
 
 pub(crate) fn unreadable(path: impl Display, cause: impl Display) -> Diagnostic {
@@ -114,7 +117,11 @@ impl Archive {
     }
 
     pub(crate) fn reader(&self) -> Reader<'_> {
-        Reader { archive: self, jar: if let Store::Jar(jar) = &self.store { Some(jar.clone()) } else { None } }
+        Reader {
+            archive: self,
+            jar: if let Store::Jar(jar) = &self.store { Some(jar.clone()) } else { None },
+            inflater: None,
+        }
     }
 }
 
@@ -141,16 +148,26 @@ impl Reader<'_> {
     /// The contents of an entry that has at most `limit` bytes.
     pub fn read(&mut self, entry: usize, limit: u64) -> Result<Vec<u8>, Diagnostic> {
         let archive = self.archive;
-        let (mut stream, size) = self.open(entry)?;
-        if size > limit {
+        let failed = |error: io::Error| unreadable(archive.place(entry), error);
+        let check = |size: u64| {
             let cause = format!("it has {size} bytes, and the limit for such a file is {} MB", limit >> 20);
-            return Err(Diagnostic::in_file(archive.place(entry), cause, "take it out of the input"));
+            if size > limit {
+                Err(Diagnostic::in_file(archive.place(entry), cause, "take it out of the input"))
+            } else {
+                Ok(())
+            }
+        };
+        if let Some(jar) = &mut self.jar
+            && let Some(size) = jar.deflated_size(entry).filter(|&size| size <= limit)
+        {
+            return jar
+                .inflate(entry, size, self.inflater.get_or_insert_with(|| Decompress::new(false)))
+                .map_err(failed);
         }
-        let mut bytes = Vec::with_capacity(size.min(MAX_CLASS_SIZE) as usize + 1);
-        stream.read_to_end(&mut bytes).map_err(|error| unreadable(archive.place(entry), error))?;
-        if bytes.len() as u64 != size {
-            return Err(unreadable(archive.place(entry), "it does not have the size that it claims"));
-        }
+        let (mut stream, size) = self.open(entry)?;
+        check(size)?;
+        let mut bytes = Vec::with_capacity(size as usize + 1);
+        stream.read_to_end(&mut bytes).map_err(failed)?;
         Ok(bytes)
     }
 }

@@ -1,0 +1,93 @@
+//! Jars that are rewritten separately.
+
+use crate::{Project, T, strategies};
+
+const CPU: (&str, &str) = (
+    "lib/Cpu",
+    "public class Cpu implements IRunnable {
+        public interface Hook { @Interruptible long call(int value); }
+        public Hook hook = value -> value;
+        @Interruptible protected int read(int at) { t.T.tick(); return at; }
+        @Interruptible public final int word(int at) { return read(at) + read(at + 1); }
+        @Interruptible public static int through(Cpu cpu, int depth) { return depth == 0 ? cpu.word(10) : 1 + through(cpu, depth - 1); }
+        @Interruptible public void run() { t.T.say(hook.call(word(1))); t.T.say(through(this, 2)); }
+    }",
+);
+
+const APP: (&str, &str) = (
+    "app/Main",
+    "public class Main extends lib.Cpu {
+        @Interruptible protected int read(int at) { t.T.say('r'); return super.read(at) * 2; }
+        public static void main(String[] args) {
+            t.T.drive(new lib.Cpu());
+            Main main = new Main();
+            main.hook = value -> { t.T.tick(); return value + 100L; };
+            t.T.drive(main);
+        }
+    }",
+);
+
+fn library() -> Project {
+    let project = Project::new();
+    project.compile("lib", &[], &[T, CPU]);
+    project
+}
+
+#[test]
+fn a_later_jar_compiles_against_calls_and_subclasses_a_rewritten_library() {
+    let project = library();
+    project.succeeds("rewrite lib -o lib.jar");
+    project.compile("app", &["lib.jar"], &[APP]);
+    let mixed = ("--strategy fused".to_string(), "--strategy trampoline".to_string());
+    for (first, second) in strategies().zip(strategies()).chain([mixed]) {
+        project.succeeds(&format!("rewrite lib -o lib.jar {first}"));
+        project.succeeds(&format!("rewrite app -o app.jar --classpath lib.jar {second}"));
+        assert_eq!(
+            project.java(&["app.jar", "lib.jar"], &["app.Main"]),
+            "| | 3 | | 23 r | r | | 106 r | r | 44 ",
+            "{first}"
+        );
+    }
+}
+
+#[test]
+fn a_library_that_does_not_fit_is_refused() {
+    let project = library();
+    project.compile("app", &["lib"], &[APP]);
+    project.refuses("rewrite app -o app.jar", &["app/Main.java", "lib.Cpu is missing", "--classpath"]);
+    project.refuses("rewrite app -o app.jar --classpath lib", &["lib.Cpu", "has not been rewritten"]);
+    project.succeeds("rewrite lib -o libs/lib.jar --strategy hybrid");
+    project
+        .refuses("rewrite app -o app.jar --classpath libs/*", &["lib.Cpu", "hybrid convention", "--strategy hybrid"]);
+    project.refuses("rewrite libs/lib.jar -o again.jar", &["hybrid convention"]);
+    assert!(!project.path("app.jar").exists());
+    project.succeeds("rewrite app lib -o both.jar");
+    assert!(project.java(&["both.jar"], &["app.Main"]).ends_with("44 "));
+}
+
+#[test]
+fn a_class_without_any_annotation_is_found_through_its_library_supertype() {
+    let project = library();
+    project.succeeds("rewrite lib -o lib.jar");
+    let main = "public class Main extends lib.Cpu { protected int read(int at) { return 0; } public static void main(String[] args) { t.T.drive(new Main()); } }";
+    project.compile("app", &["lib.jar"], &[("app/Main", main)]);
+    project.succeeds("rewrite app -o app.jar --classpath lib.jar");
+    assert_eq!(project.java(&["app.jar", "lib.jar"], &["app.Main"]), "0 2 ");
+}
+
+#[test]
+fn code_inlined_from_a_class_that_has_since_been_compiled_again_is_refused() {
+    let project = Project::new();
+    let callee = |text: &str| {
+        format!(
+            "public final class Callee {{ @Interruptible public static void go() {{ t.T.tick(); t.T.say({text}); t.T.tick(); }} }}"
+        )
+    };
+    let caller = ("app/Caller", "class Caller { @Interruptible void go() { Callee.go(); } }");
+    project.compile("classes", &[], &[T, caller, ("app/Callee", &callee("1"))]);
+    project.succeeds("rewrite classes -o classes");
+    project.compile("classes", &[], &[("app/Callee", &callee("2"))]);
+    project.refuses("rewrite classes -o classes", &["app.Caller", "app.Callee", "compile all classes again"]);
+    project.compile("classes", &[], &[caller]);
+    project.succeeds("rewrite classes -o classes");
+}
