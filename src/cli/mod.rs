@@ -1,5 +1,6 @@
 //! The command line. Each subcommand has a module with its arguments and a `run`.
 
+mod bench;
 mod completions;
 mod demo;
 mod options;
@@ -27,6 +28,7 @@ enum Command {
     Runtime(runtime::Runtime),
     Rewrite(rewrite::Rewrite),
     Demo(demo::Demo),
+    Bench(bench::Bench),
     Completions(completions::Completions),
     #[command(hide = true)]
     Overlay(overlay::Overlay),
@@ -38,6 +40,7 @@ impl Cli {
             Command::Runtime(command) => command.run(),
             Command::Rewrite(command) => command.run(),
             Command::Demo(command) => command.run(),
+            Command::Bench(command) => command.run(),
             Command::Completions(command) => command.run(),
             Command::Overlay(command) => command.run(),
         }

@@ -38,10 +38,10 @@ public final class Harness {
 
         // A second instance checks the compiled code.
         long warmChecksum = create(type, threads).applyAsLong(checkRounds);
-        double operations = (double) rounds * (IntToLongFunction.class.isAssignableFrom(type) ? 1 : threads);
+        double operations = (double) rounds * (workload instanceof Threads ? threads : 1);
         System.out.println();
         System.out.println("tickweave-bench " + nanos[SAMPLES / 2] / operations + " " + bytes / operations / SAMPLES
-                + " " + coldChecksum + " " + warmChecksum);
+                + " " + coldChecksum + " " + warmChecksum + (workload instanceof Threads ? " switch" : " round"));
         System.exit(0);
     }
 
