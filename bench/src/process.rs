@@ -41,8 +41,7 @@ pub(crate) fn measure(
                     "-Djdk.virtualThreadScheduler.parallelism=1",
                 ]);
             }
-            // A young generation that keeps growing would be timed touching fresh pages, not allocating.
-            java.arg("-Xmn64m").args(&benchmark.jvm_options).arg("-classpath");
+            java.args(&benchmark.jvm_options).arg("-classpath");
             java
         }
         Engine::Embedded | Engine::Interpreter => {

@@ -10,6 +10,7 @@ import java.util.function.LongSupplier;
  */
 public final class Harness {
     private static final int SAMPLES = 10;
+    private static final int LITTLE_ALLOCATION = 1 << 20;
 
     private Harness() {}
 
@@ -28,6 +29,7 @@ public final class Harness {
         long end = System.nanoTime() + warmUp;
         while (System.nanoTime() < end) rounds = calibrate(workload, rounds, warmUp / 1000);
         rounds = calibrate(workload, rounds, sample);
+        warmHeap(workload, rounds, allocated, end + 9 * warmUp);
 
         long[] nanos = new long[SAMPLES];
         long before = allocated.getAsLong();
@@ -48,6 +50,20 @@ public final class Harness {
     private static IntToLongFunction create(Class<?> type, int threads) throws ReflectiveOperationException {
         if (!IntToLongFunction.class.isAssignableFrom(type)) return new Threads(type, threads);
         return (IntToLongFunction) type.getDeclaredConstructor().newInstance();
+    }
+
+    /** Until a workload has been all through the heap, its time is that of the system handing out fresh pages. */
+    private static void warmHeap(IntToLongFunction workload, int rounds, LongSupplier allocated, long deadline) {
+        for (long before = allocated.getAsLong(), size = 0, goal = 0; System.nanoTime() < deadline; ) {
+            if (Runtime.getRuntime().totalMemory() > size) {
+                size = Runtime.getRuntime().totalMemory();
+                goal = before + 2 * size;
+            }
+            time(workload, rounds);
+            long now = allocated.getAsLong();
+            if (now >= goal || now - before < LITTLE_ALLOCATION) return;
+            before = now;
+        }
     }
 
     /** The number of rounds, from this one up, that takes about that long. */
