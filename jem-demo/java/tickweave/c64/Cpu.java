@@ -91,7 +91,7 @@ public final class Cpu extends Registers implements IRunnable {
 
     private void pollInterrupts() {
         due = seen;
-        seen = unmaskedRequests();
+        seen = requests == 0 ? 0 : unmaskedRequests();
     }
 
     private int unmaskedRequests() {

@@ -18,6 +18,12 @@ final class Sprite {
         bit = 1 << number;
     }
 
+    /** Fetches one of the three bytes of a row. */
+    void load(VideoMemory memory, int dataAddress) {
+        row = (row << 8 | memory.read(dataAddress | offset)) & 0xFFFFFF;
+        offset = offset + 1 & 63;
+    }
+
     /** Starts to draw the fetched row, within the eight pixels that hold the sprite's position. */
     void start(boolean multicolour, boolean wide) {
         highBits = align(multicolour ? (row >> 1 & 0x555555) * 3 : row, wide);

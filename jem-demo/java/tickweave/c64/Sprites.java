@@ -10,7 +10,7 @@ final class Sprites {
     /** Those that have a row and wait for their position, and those that are in the middle of one. */
     int waiting, drawing;
     /** For each cycle, those whose position is among its pixels. */
-    final int[] startingIn = new int[Vic.CYCLES_PER_LINE + 1];
+    private final int[] startingIn = new int[Vic.CYCLES_PER_LINE + 1];
 
     private final Vic vic;
     private final int[] colours;
@@ -85,17 +85,16 @@ final class Sprites {
         waiting = visible & loaded;
     }
 
-    /** Takes one of the three bytes of a row. */
-    void load(Sprite sprite, int data) {
-        sprite.row = (sprite.row << 8 | data) & 0xFFFFFF;
-        sprite.offset = sprite.offset + 1 & 63;
-    }
-
     /** Makes the row just fetched the one to draw. */
     void arm(Sprite sprite) {
         drawing &= ~sprite.bit;
         loaded |= sprite.bit;
         waiting = visible & loaded;
+    }
+
+    /** Whether this cycle has any sprite's pixels. */
+    boolean areAt(int cycle) {
+        return (drawing | waiting & startingIn[cycle]) != 0;
     }
 
     /** Puts the sprites over eight pixels of graphics, of which {@code foreground} masks those in front. */

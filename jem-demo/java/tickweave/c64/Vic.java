@@ -32,6 +32,7 @@ final class Vic implements IRunnable {
     private final Memory cpuMemory;
     private final VideoMemory memory;
     private final Colours colours = new Colours();
+    private final int[] colourPixels = colours.pixels;
     private final Graphics graphics = new Graphics(colours);
     private final Sprites sprites = new Sprites(this, colours);
 
@@ -44,15 +45,16 @@ final class Vic implements IRunnable {
 
     /** Cycles count from 1. */
     private int cycle, line = LINES - 1, screenIndex, refreshAddress;
-    private boolean onCompareLine, badLinesAllowed, badLine, displaying;
+    private boolean onCompareLine, badLinesAllowed, badLine, displaying, spritesOnLine;
     /** The first cycle of this bad line in which the processor is surely off the bus. */
     private int busOwnedFrom;
     private int matrixIndex, matrixRowStart, rowInCell, column;
     /** The colour and the video matrix byte of each column, as the upper part of a cell. */
-    private final int[] rowBuffer = new int[41];
+    private final int[] rowBuffer = new int[40];
     /** The cell that each cycle draws. */
     private final int[] cells = new int[CYCLES_PER_LINE + 1];
-    private int lastPattern;
+    /** The extended colour mode holds two address lines low. */
+    private int patternAddressMask = 0x3FFF;
 
     /** The mask of the pixels that the border covers in this cycle. */
     private int border = Pixels.ALL;
@@ -93,6 +95,7 @@ final class Vic implements IRunnable {
     @Interruptible
     private void fetchRow() {
         outerCycle();
+        cpu.ready = !badLine;
         while (cycle < 16) {
             if (cycle == 14) {
                 matrixIndex = matrixRowStart;
@@ -101,27 +104,29 @@ final class Vic implements IRunnable {
             } else if (cycle == 15 && badLine) {
                 fetchMatrix();
             }
-            cpu.ready = !badLine;
             drawMargin();
             endCycle();
         }
         sprites.advance();
+        while (cycle < 19) {
+            fetchCell();
+            drawLeftEdge();
+            endCycle();
+        }
         while (cycle < 55) {
-            fetchPattern();
-            if (badLine) {
-                fetchMatrix();
-            }
-            cpu.ready = !badLine;
-            if (cycle > 18) {
-                drawWindow();
+            if (!verticalBorder) {
+                fetchCell();
+                draw(cells[cycle]);
             } else {
-                drawLeftEdge();
+                if (displaying || badLine) {
+                    fetchCell();
+                }
+                drawMargin();
             }
             endCycle();
         }
 
-        fetchPattern();
-        displaying |= badLine;
+        fetchCell();
         sprites.startFetching(line);
         outerCycle();
 
@@ -145,25 +150,25 @@ final class Vic implements IRunnable {
             rowInCell = rowInCell + 1 & 7;
         }
         sprites.prepareRows(line);
+        spritesOnLine = (sprites.fetching | sprites.drawing) != 0;
     }
 
     /** A sprite's two cycles. */
     @Interruptible
     private void fetchSprite(int number) {
-        Sprite sprite = sprites.all[number];
-        boolean fetching = (sprites.fetching & sprite.bit) != 0;
-        int data = fetching ? spritePointer(number) << 6 : 0;
-        if (fetching) {
-            sprites.load(sprite, memory.read(data | sprite.offset));
+        int data = (sprites.fetching >> number & 1) != 0 ? spritePointer(number) << 6 : -1;
+        if (data >= 0) {
+            sprites.all[number].load(memory, data);
         }
         outerCycle();
         // The first line of a frame begins a cycle late.
         if (screenIndex == 1) {
             startFrame();
         }
-        if (fetching) {
-            sprites.load(sprite, memory.read(data | sprite.offset));
-            sprites.load(sprite, memory.read(data | sprite.offset));
+        if (data >= 0) {
+            Sprite sprite = sprites.all[number];
+            sprite.load(memory, data);
+            sprite.load(memory, data);
             sprites.arm(sprite);
         }
         outerCycle();
@@ -172,7 +177,7 @@ final class Vic implements IRunnable {
     /** A cycle in which only sprites can take the bus. */
     @Interruptible
     private void outerCycle() {
-        cpu.ready = (sprites.fetching & SPRITE_CLAIMS[cycle]) == 0;
+        cpu.ready = sprites.fetching == 0 || (sprites.fetching & SPRITE_CLAIMS[cycle]) == 0;
         if (cycle >= 55 && cycle <= 58) {
             drawWindow();
         } else {
@@ -224,6 +229,9 @@ final class Vic implements IRunnable {
         badLine = badLinesAllowed && (line & 7) == (control1 & 7);
         // Between these cycles, the fetch of the next pattern comes first.
         displaying |= badLine && (cycle < 15 || cycle > 54);
+        if (cycle >= 12 && cycle < 54) {
+            cpu.ready = !badLine;
+        }
 
         boolean tall = (control1 & TALL_WINDOW) != 0;
         if (line == (tall ? 51 : 55) && displayOn) {
@@ -235,6 +243,9 @@ final class Vic implements IRunnable {
 
     private void fetchMatrix() {
         displaying = true;
+        if (cycle > 54) {
+            return;
+        }
         if (cycle >= busOwnedFrom) {
             int code = memory.read((memoryPointers & 0xF0) << 6 | matrixIndex);
             rowBuffer[column] = cpuMemory.colourRam[matrixIndex] << 16 | code << 8;
@@ -244,7 +255,8 @@ final class Vic implements IRunnable {
         }
     }
 
-    private void fetchPattern() {
+    /** Fetches a pattern, and on a bad line the next column of the video matrix. */
+    private void fetchCell() {
         int cell = 0;
         int address = 0x3FFF;
         if (displaying) {
@@ -256,8 +268,10 @@ final class Vic implements IRunnable {
             }
             matrixIndex = matrixIndex + 1 & 0x3FF;
         }
-        lastPattern = memory.read((control1 & 0x40) != 0 ? address & 0x39FF : address);
-        cells[cycle + DRAW_DELAY] = cell | lastPattern;
+        cells[cycle + DRAW_DELAY] = cell | memory.read(address & patternAddressMask);
+        if (badLine) {
+            fetchMatrix();
+        }
     }
 
     private int spritePointer(int number) {
@@ -288,11 +302,15 @@ final class Vic implements IRunnable {
 
     /** Draws where no cell was fetched. The colours of the last one linger. */
     private void drawMargin() {
-        if (border == Pixels.ALL) {
-            drawBorder();
-        } else {
+        if (border != Pixels.ALL) {
             draw(graphics.lastCell & ~0xFF);
+            return;
         }
+        if (spritesOnLine && sprites.areAt(cycle)) {
+            // Hidden sprites still collide.
+            sprites.draw(cycle, 0, 0);
+        }
+        screen[screenIndex++] = colourPixels[Colours.BORDER];
     }
 
     private void drawWindow() {
@@ -303,26 +321,18 @@ final class Vic implements IRunnable {
         }
     }
 
-    private void drawBorder() {
-        if ((sprites.drawing | sprites.waiting & sprites.startingIn[cycle]) != 0) {
-            // Hidden sprites still collide.
-            sprites.draw(cycle, 0, 0);
-        }
-        screen[screenIndex++] = colours.pixels[Colours.BORDER];
-    }
-
     private void draw(int cell) {
         int pixels = graphics.draw(cell);
-        if ((sprites.drawing | sprites.waiting & sprites.startingIn[cycle]) != 0) {
+        if (spritesOnLine && sprites.areAt(cycle)) {
             pixels = sprites.draw(cycle, pixels, graphics.foreground());
         }
-        screen[screenIndex++] = border == 0 ? pixels : pixels & ~border | colours.pixels[Colours.BORDER] & border;
+        screen[screenIndex++] = border == 0 ? pixels : pixels & ~border | colourPixels[Colours.BORDER] & border;
     }
 
     /** The byte that the chip read in the first half of this cycle. It stays on a bus that nothing else drives. */
     int lastFetch() {
         if (cycle >= 16 && cycle <= 55) {
-            return lastPattern;
+            return displaying ? cells[cycle + DRAW_DELAY] & 0xFF : memory.read(patternAddressMask);
         }
         if (cycle >= 11 && cycle <= 15) {
             return memory.read(0x3F00 | refreshAddress - (cycle - 11) & 0xFF);
@@ -392,6 +402,7 @@ final class Vic implements IRunnable {
             case 0x01, 0x03, 0x05, 0x07, 0x09, 0x0B, 0x0D, 0x0F -> sprites.all[register / 2].y = value;
             case 0x11 -> {
                 control1 = value;
+                patternAddressMask = (value & 0x40) != 0 ? 0x39FF : 0x3FFF;
                 setRasterCompare((value & 0x80) << 1 | rasterCompare & 0xFF);
             }
             case 0x12 -> setRasterCompare(rasterCompare & 0x100 | value);
@@ -433,7 +444,7 @@ final class Vic implements IRunnable {
                 }
             }
             case 0x11, 0x16 -> {
-                graphics.scroll = control2 & 7;
+                graphics.shift = 4 * (control2 & 7);
                 graphics.mode = control1 >> 4 & 6 | control2 >> 4 & 1;
             }
             case 0x1B -> sprites.behind = lateValue;
