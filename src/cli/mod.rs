@@ -1,14 +1,20 @@
 //! The command line. Each subcommand has a module with its arguments and a `run`.
 
 mod bench;
+mod check;
 mod completions;
 mod demo;
+mod explain;
 mod options;
 mod overlay;
 mod rewrite;
 mod runtime;
 
-use std::{error::Error, process::ExitCode};
+use std::{
+    error::Error,
+    io::{self, Write},
+    process::ExitCode,
+};
 
 use clap::{Parser, Subcommand};
 
@@ -27,6 +33,8 @@ pub struct Cli {
 enum Command {
     Runtime(runtime::Runtime),
     Rewrite(rewrite::Rewrite),
+    Check(check::Check),
+    Explain(explain::Explain),
     Demo(demo::Demo),
     Bench(bench::Bench),
     Completions(completions::Completions),
@@ -39,10 +47,19 @@ impl Cli {
         match self.command {
             Command::Runtime(command) => command.run(),
             Command::Rewrite(command) => command.run(),
+            Command::Check(command) => command.run(),
+            Command::Explain(command) => command.run(),
             Command::Demo(command) => command.run(),
             Command::Bench(command) => command.run(),
             Command::Completions(command) => command.run(),
             Command::Overlay(command) => command.run(),
         }
     }
+}
+
+/// Writes to the standard output. A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> io::Result<()> {
+    io::stdout()
+        .write_all(text.as_bytes())
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }

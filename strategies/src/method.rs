@@ -9,8 +9,8 @@ use crate::{
     convention::Signature,
     flatten::{DEFAULT_BUDGET, Flat, Flattener, Helper, Host, Shape},
     generate::{resumer, thread},
-    report::{CallOutcome, CallReport, MethodReport, PointReport, Treatment},
-    runtime::{call_virtual, yield_marker},
+    report::{CallOutcome, CallReport, Generated, MethodReport, PointReport, Treatment},
+    runtime::{call_virtual, is_yield, yield_marker},
     weave::{Form, Keeper, Plan, Storage, emit},
 };
 
@@ -23,6 +23,8 @@ pub(crate) struct Woven {
     pub storage: Storage,
     pub treatment: Treatment,
     pub sources: IndexSet<ClassRef>,
+    /// The plain body, if it is wanted for a report.
+    hoisted: Option<NewMethod>,
     calls: Vec<CallReport>,
     points: Vec<PointReport>,
 }
@@ -33,6 +35,13 @@ impl Woven {
     }
 
     pub fn report(&self, class: &ClassRef, method: &Method, before: Option<Body>) -> MethodReport {
+        let describe = |new: &NewMethod| {
+            Some(Generated {
+                name: new.method.name.to_string(),
+                size: encoded_size(&class.name, new),
+                body: new.body.clone()?,
+            })
+        };
         MethodReport {
             class: class.name.dotted(),
             name: method.name.to_string(),
@@ -42,28 +51,29 @@ impl Woven {
             calls: self.calls.clone(),
             points: self.points.clone(),
             before,
-            after: self
-                .methods
-                .iter()
-                .filter_map(|new| Some((new.method.name.to_string(), new.body.clone()?)))
-                .collect(),
+            after: self.methods.iter().chain(&self.hoisted).filter_map(describe).collect(),
         }
     }
 }
 
+/// The size of the code in a class with few constants.
+fn encoded_size(class: &Text, NewMethod { method, body }: &NewMethod) -> usize {
+    let mut method = method.clone();
+    match body.as_ref().map(|body| method.set_body(class, &mut Pool::default(), body)) {
+        Some(Err(classfile::Error::CodeTooLarge(size))) => size,
+        _ => method.code_size().unwrap_or(0),
+    }
+}
+
 /// An upper bound that is exact enough near the limit of 64 KB.
-fn code_size(class: &Text, NewMethod { method, body }: &NewMethod) -> usize {
-    let Some(body) = body else { return 0 };
+fn code_size(class: &Text, new: &NewMethod) -> usize {
+    let Some(body) = &new.body else { return 0 };
     if body.max_size() < MAX_CODE_SIZE / 2 {
         return body.max_size();
     }
-    let mut method = method.clone();
     // In the class's own pool, a constant may need one byte more.
-    let constants = body.code.iter().filter(|op| matches!(op.insn, Insn::Const(_)) && op.insn.max_size() == 3).count();
-    match method.set_body(class, &mut Pool::default(), body) {
-        Err(classfile::Error::CodeTooLarge(size)) => size,
-        _ => method.code_size().unwrap_or(0) + constants,
-    }
+    let constants = body.code.iter().filter(|op| matches!(op.insn, Insn::Const(_)) && op.insn.max_size() == 3);
+    encoded_size(class, new) + constants.count()
 }
 
 pub(crate) struct Weaver<'a> {
@@ -104,12 +114,13 @@ impl Weaver<'_> {
                 method: Self::declaration(method, signature, Flags::ABSTRACT),
                 body: None,
             });
-            let (storage, sources, calls, points) = Default::default();
+            let (storage, sources, hoisted, calls, points) = Default::default();
             return Ok(Woven {
                 methods: methods.into(),
                 storage,
                 treatment: Treatment::Frameless,
                 sources,
+                hoisted,
                 calls,
                 points,
             });
@@ -120,7 +131,9 @@ impl Weaver<'_> {
             return self.smallest_needed(&job, &flat, |budget| self.flattener.flat_within(method, None, budget));
         }
         let helper = Helper::Body(method.clone(), None);
-        let mut woven = self.weave(&job, helper.wrapper(method, !never_yields), false)?;
+        let yield_line = flat.body.code.iter().find(|op| is_yield(&op.insn)).map(|op| op.line);
+        let mut woven = self.weave(&job, helper.wrapper(method, yield_line), false)?;
+        woven.hoisted = self.explain.then(|| helper.generate(self.flattener).ok()).flatten().map(|(body, _)| body);
         self.flattener.require(helper);
         woven.treatment = if never_yields { Treatment::NeverYields } else { Treatment::Hoisted };
         (woven.sources, woven.calls) = (flat.sources.clone(), flat.calls.clone());
@@ -242,6 +255,14 @@ impl Weaver<'_> {
         let methods = methods.into_iter().map(|(method, body)| context.finish(&job.class.name, method, body));
         let methods = methods.collect::<Result<_, _>>().map_err(failed)?;
         let points = if self.explain { plan.report() } else { Vec::new() };
-        Ok(Woven { methods, storage: plan.storage, treatment, sources: IndexSet::new(), calls: Vec::new(), points })
+        Ok(Woven {
+            methods,
+            storage: plan.storage,
+            treatment,
+            sources: IndexSet::new(),
+            hoisted: None,
+            calls: Vec::new(),
+            points,
+        })
     }
 }

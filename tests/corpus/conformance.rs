@@ -58,8 +58,9 @@ fn programs(folder: &str, project: &Project, compiler: Compiler) -> Vec<String> 
         path.extension().unwrap() == "java"
             && (has_java_21 || !fs::read_to_string(path).unwrap().starts_with("// java 21"))
     });
-    // The ecj 3.32 of Debian 12 crashes on a try inside a switch expression.
-    let usable = usable.filter(|path| compiler != Compiler::Ecj || !path.ends_with("Switches.java"));
+    // Debian 12's ecj crashes on the first of these, and makes code for the second that no JVM verifies.
+    let defeats_ecj = |path: &PathBuf| path.ends_with("Switches.java") || path.ends_with("MergedTypes.java");
+    let usable = usable.filter(|path| compiler != Compiler::Ecj || !defeats_ecj(path));
     let names: Vec<_> = usable.map(|path| path.file_stem().unwrap().to_str().unwrap().into()).collect();
     assert!(!names.is_empty());
     names

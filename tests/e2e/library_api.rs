@@ -62,7 +62,7 @@ fn frames_are_elided_and_values_are_rebuilt() {
     let report = |name: &str| reports.iter().find(|report| report.name == name).unwrap();
     let treatments = ["tailInterrupt", "storeLoadReturn", "read"].map(|name| report(name).treatment);
     assert_eq!(treatments, [Treatment::Frameless, Treatment::Frameless, Treatment::Framed]);
-    assert!(report("tailInterrupt").after.iter().all(|(_, body)| !body.to_string().contains("ticker")));
+    assert!(report("tailInterrupt").after.iter().all(|new| !new.body.to_string().contains("ticker")));
     let values: Vec<_> =
         report("values").points[0].values.iter().map(|value| (value.name.as_str(), value.fate.clone())).collect();
     let rebuilt = |text: &str| Fate::Rebuilt(text.into());

@@ -3,6 +3,7 @@
 mod archives;
 mod bad_input;
 mod diagnostics;
+mod explain;
 mod language;
 mod libraries;
 mod library_api;

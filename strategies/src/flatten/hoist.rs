@@ -119,10 +119,15 @@ impl Helper {
         name.contains(BODY)
     }
 
-    /// The code of an interruptible method that calls this body, and yields after it if `yields`.
-    pub fn wrapper(&self, method: &MethodRef, yields: bool) -> Body {
-        let call = [self.call_through(&method.member())].into_iter().chain(yields.then(yield_marker));
-        Body::of(method.argument_slots(), load_arguments(method).chain(call).chain([return_of(&method.descriptor)]))
+    /// The code of an interruptible method that calls this body, and then yields on `yield_line` if there is one.
+    pub fn wrapper(&self, method: &MethodRef, yield_line: Option<u16>) -> Body {
+        let call = [self.call_through(&method.member())].into_iter().chain(yield_line.map(|_| yield_marker()));
+        let mut body = Body::of(
+            method.argument_slots(),
+            load_arguments(method).chain(call).chain([return_of(&method.descriptor)]),
+        );
+        body.code.iter_mut().filter(|op| is_yield(&op.insn)).for_each(|op| op.line = yield_line.unwrap_or(0));
+        body
     }
 
     /// The method, and the classes that its code relies on.

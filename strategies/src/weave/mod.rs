@@ -7,6 +7,7 @@ mod calls;
 mod clean;
 mod dispatch;
 mod emit;
+mod explain;
 mod homes;
 mod plan;
 mod shared;

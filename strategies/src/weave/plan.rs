@@ -11,13 +11,7 @@ use super::{
     Keeper, close_frames,
     homes::{Storage, assign_homes},
 };
-use crate::{
-    Optimisations,
-    context::Context,
-    report::{Fate, PointReport, ValueReport},
-    runtime::is_yield,
-    tidy::drop_unreachable,
-};
+use crate::{Optimisations, context::Context, runtime::is_yield, tidy::drop_unreachable};
 
 /// How a value comes back after a yield.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -273,47 +267,5 @@ impl<'a> Plan<'a> {
         self.keeper == Keeper::Frame
             && self.context.uses(Optimisations::FRAME_ELISION)
             && matches!(&self.points[..], [only] if only.saves.is_empty() && only.call.as_ref().is_none_or(may_share))
-    }
-
-    pub fn report(&self) -> Vec<PointReport> {
-        let clean = super::clean::clean_values(self, super::Form::Resume);
-        let report = |(number, point): (usize, &Point)| {
-            let op = &self.body.code[point.index];
-            let name = |slot: Slot| match slot {
-                Slot::Local(slot) => {
-                    self.body.variable(op, slot).map_or(format!("local {slot}"), |variable| variable.name.to_string())
-                }
-                Slot::Stack(depth) => format!("operand {depth}"),
-            };
-            let fate = |slot: Option<Slot>, via: &Via| match *via {
-                Via::Recipe(ref recipe) => Fate::Rebuilt(describe(recipe)),
-                Via::Saved(key) if slot.is_some_and(|slot| slot != self.saved[key].0) => {
-                    Fate::Alias(name(self.saved[key].0))
-                }
-                Via::Saved(key) if clean.get(number).is_some_and(|clean| clean.holds(self, key)) => Fate::SavedOnce,
-                Via::Saved(_) => Fate::Saved,
-            };
-            let locals = point.locals.iter().map(|(slot, via)| (Slot::Local(*slot), via));
-            let operands = (0..).map(Slot::Stack).zip(&point.operands);
-            let values = locals
-                .chain(operands)
-                .filter(|&(slot, via)| slot != Slot::Local(0) || *via != Via::Recipe(Recipe::This));
-            let mut values: Vec<_> =
-                values.map(|(slot, via)| ValueReport { name: name(slot), fate: fate(Some(slot), via) }).collect();
-            let receiver = point.call.as_ref().and_then(|call| call.receiver.as_ref());
-            values.extend(receiver.map(|via| ValueReport { name: "the receiver".into(), fate: fate(None, via) }));
-            PointReport { line: op.line, callee: point.call.as_ref().map(|call| call.resolved.to_string()), values }
-        };
-        self.points.iter().enumerate().map(report).collect()
-    }
-}
-
-fn describe(recipe: &Recipe) -> String {
-    match recipe {
-        Recipe::This => "this".into(),
-        Recipe::Constant(constant) => constant.to_string(),
-        Recipe::Static(field) => format!("{}.{}", field.owner.dotted(), field.name),
-        Recipe::Field(base, field) => format!("{}.{}", describe(base), field.name),
-        Recipe::Cast(base, _) => describe(base),
     }
 }

@@ -1,5 +1,7 @@
 //! What was done to each method, and why.
 
+mod text;
+
 use classfile::Body;
 
 use crate::Obstacle;
@@ -23,8 +25,19 @@ pub struct MethodReport {
     pub points: Vec<PointReport>,
     /// Its code as it was, if it had any.
     pub before: Option<Body>,
-    /// The methods that stand for it, by name.
-    pub after: Vec<(String, Body)>,
+    /// The methods that stand for it.
+    pub after: Vec<Generated>,
+}
+
+/// A method that a rewrite has made.
+#[derive(Clone, Debug)]
+pub struct Generated {
+    /// Its name.
+    pub name: String,
+    /// The bytes of its code. The constant pool may add one for each constant.
+    pub size: usize,
+    /// Its code.
+    pub body: Body,
 }
 
 /// The form that a method has been given.
@@ -94,6 +107,10 @@ pub struct ValueReport {
     pub name: String,
     /// How it survives.
     pub fate: Fate,
+    /// Whether only an exception handler needs it.
+    pub is_read_by_handler_only: bool,
+    /// The field that it is a copy of, if it is only that.
+    pub copy_of: Option<String>,
 }
 
 /// How a value survives a yield.
