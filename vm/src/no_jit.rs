@@ -1,11 +1,11 @@
 //! Stands in for the compiler when the feature `jit` is off.
 
 use crate::{
-    Jit, Stats,
+    Stats,
     interpreter::{Completion, Frame},
     ir::Pc,
     link::Method,
-    runtime::Machine,
+    runtime::{Machine, Settings},
 };
 
 pub(crate) struct Compiler;
@@ -14,8 +14,12 @@ pub(crate) struct Compiler;
 pub(crate) enum Entry {}
 
 impl Compiler {
-    pub fn new(_: Jit) -> Self {
+    pub fn new(_: &Settings) -> Self {
         Self
+    }
+
+    pub fn has_outdated_constants(&self) -> bool {
+        false
     }
 
     pub fn report(&self, _: &mut Stats) {}
@@ -41,7 +45,7 @@ impl Machine {
 
     pub fn on_overridden(&self, _: &Method) {}
 
-    pub fn on_restore(&self) {}
+    pub fn free_all_code(&self) {}
 
     pub fn discard_all_code(&self) {}
 }

@@ -58,7 +58,14 @@ impl Default for Builder {
     fn default() -> Self {
         Self {
             entries: Vec::new(),
-            settings: Settings { heap_limit: 1024 * MB, stack_limit: 4 * MB, stress: false, jit: Jit::On },
+            settings: Settings {
+                heap_limit: 1024 * MB,
+                stack_limit: 4 * MB,
+                stress: false,
+                jit: Jit::On,
+                hot: 1500,
+                in_background: true,
+            },
             host: Host {
                 stdin: (Box::new(io::empty()) as Box<dyn Read + Send>).into(),
                 stdout: (Box::new(io::stdout()) as Box<dyn Write + Send>).into(),
@@ -117,6 +124,19 @@ impl Builder {
     /// When to compile. The default is [`Jit::On`].
     pub fn jit(mut self, jit: Jit) -> Self {
         self.settings.jit = jit;
+        self
+    }
+
+    /// Under [`Jit::On`], the calls after which a method is compiled. The default is 1500.
+    pub fn compile_after(mut self, calls: u32) -> Self {
+        self.settings.hot = calls;
+        self
+    }
+
+    /// Under [`Jit::On`], whether the guest goes on while a thread compiles, which is the default. Otherwise it waits,
+    /// and the VM starts no thread.
+    pub fn compile_in_background(mut self, in_background: bool) -> Self {
+        self.settings.in_background = in_background;
         self
     }
 

@@ -248,6 +248,11 @@ impl Guest {
         self.look(|machine| Ok(machine.class_of(object.resolve(machine)?).to_string()))
     }
 
+    /// Whether the class path has a class, even one that cannot be loaded.
+    pub fn has_class(&mut self, class: &str) -> bool {
+        self.enter(|machine| Ok(machine.find_class(&class.replace('.', "/"))?.is_some())).unwrap_or(true)
+    }
+
     /// Whether an object is of this class or interface, or of a subtype.
     pub fn is_instance(&mut self, object: &Object, class: &str) -> Result<bool> {
         self.enter(|machine| {

@@ -259,7 +259,8 @@ impl Heap {
 
     /// Lets the fast path have as much of eden as the limit allows. Under stress it gets none.
     fn open_eden(&self, spaces: &Spaces) {
-        let room = spaces.eden_size.saturating_sub(self.eden(spaces).size());
+        // The fast paths may clear a little past their object.
+        let room = (spaces.eden_size - CARD).saturating_sub(self.eden(spaces).size());
         let room = if self.stress { 0 } else { room.min(self.limit.saturating_sub(self.used(spaces))) };
         self.end.set(self.top.get().plus(room));
     }

@@ -21,9 +21,15 @@ impl Machine {
     /// Calls a method. Its class is initialised, and the arguments fit it.
     #[inline]
     pub fn invoke(&self, method: &'static Method, arguments: &[u64]) -> Result<u64, Trap> {
+        self.invoke_with(method, |frame| (0..).zip(arguments).for_each(|(reg, &value)| frame.set(reg, value)))
+    }
+
+    /// The same, with a function that puts the arguments in place.
+    #[inline(always)]
+    pub fn invoke_with(&self, method: &'static Method, arguments: impl FnOnce(Frame)) -> Result<u64, Trap> {
         self.check_stack()?;
         let frame = Frame::push(self.stack_top.get(), method, self.boundary());
-        (0..).zip(arguments).for_each(|(reg, &value)| frame.set(reg, value));
+        arguments(frame);
         self.run(Position::Entering(frame), None)
     }
 

@@ -73,9 +73,9 @@ pub(super) fn encode(code: &Code, pc: Pc, step: &Step) -> Choice {
         Inst::Unary { a: first, .. } | Inst::Binary { a: first, .. } | Inst::NewArray { length: first, .. } => {
             step.b.set(first)
         }
-        Inst::GetField { object, offset, .. } | Inst::PutField { object, offset, .. } => {
+        Inst::GetField { object, field, .. } | Inst::PutField { object, field, .. } => {
             step.b.set(object);
-            step.p.set(offset);
+            step.p.set(field.offset);
         }
         Inst::Load { array, .. }
         | Inst::Store { array, .. }

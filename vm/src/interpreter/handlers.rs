@@ -18,6 +18,10 @@ use crate::{
 
 /// A loop reports to the driver once in this many turns.
 pub(crate) const LOOP_PERIOD: u32 = 512;
+/// In a profile, in place of a class id.
+pub(crate) const MANY_CLASSES: u32 = u32::MAX;
+/// The calls at a site with many receivers from which a sample is taken.
+const SAMPLED_CALLS: u32 = 4096;
 
 #[derive(Clone, Copy)]
 pub(super) struct At<'a> {
@@ -229,13 +233,16 @@ handlers! {
         at.give(step, T::STORAGE.load(at.element(step.b.get(), S::get(at, step), T::STORAGE)?.1))
     }
 
-    /// The index is in `a`.
+    /// The index is in `a`. Where the class of the array matters, `p` notes it.
     Store<T: Stored, S: Source> |at, step| {
         let (array, place) = at.element(step.b.get(), at.frame.get(step.a.get()), T::STORAGE)?;
         let (value, machine) = (S::get(at, step), at.machine);
+        if matches!(T::STORAGE, Storage::Reference | Storage::Byte) && step.p.get() != array.class_id() {
+            step.p.set(if step.p.get() == 0 { array.class_id() } else { MANY_CLASSES });
+        }
         if T::STORAGE == Storage::Reference && value != 0 {
             let (array, class) = (machine.class_of(array), machine.class_of(Ref(value)));
-            require(array.store_check == 0 || array.store_check == class.id || class.known_subtype(array.component?)?)?;
+            require(array.store_check == 0 || class.known_subtype(array.component?)?)?;
         }
         let is_boolean = T::STORAGE == Storage::Byte && array.class_id() == machine.known().booleans.id;
         at.store(T::STORAGE, place, if is_boolean { value & 1 } else { value })
@@ -304,7 +311,9 @@ handlers! {
         } else {
             let entry = at.machine.class_of(receiver).table_entry(site.selector.get());
             require(entry != dispatch::unknown())?;
-            count(&site.others);
+            // The driver notes the class of one call in eight. The golden ratio keeps that out of step with any cycle.
+            let others = count(&site.others);
+            require(others > SAMPLED_CALLS || others.wrapping_mul(0x9E37_79B9) >> 29 != 0)?;
             entry.get()
         };
         call::<A>(at, step, target)

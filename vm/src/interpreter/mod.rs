@@ -17,6 +17,8 @@ mod slow;
 use std::cell::Cell;
 
 pub(crate) use driver::Completion;
+#[cfg(feature = "jit")]
+pub(crate) use handlers::MANY_CLASSES;
 
 use crate::{
     ir::{Code, Pc, Reg},
@@ -50,7 +52,8 @@ impl Default for Step {
 }
 
 impl Step {
-    /// For a branch: how often it was taken, and not taken. For a type test: the first says whether it has seen null.
+    /// For a branch: how often it was taken, and not taken. The first also says whether a type test has seen
+    /// null, and which class of array a store has seen.
     #[cfg(feature = "jit")]
     pub fn counts(&self) -> (u32, u32) {
         (self.p.get(), self.q.get())

@@ -62,7 +62,7 @@ impl Machine {
         Ok((ip.plus(STEP), frame))
     }
 
-    fn link_at(&self, method: &'static Method, pc: Pc, unlinked: &'static Unlinked) -> Result<(), Trap> {
+    pub fn link_at(&self, method: &'static Method, pc: Pc, unlinked: &'static Unlinked) -> Result<(), Trap> {
         let Linked { inst, needs } = self.link(method, unlinked)?;
         if let (Insn::Const(constant), Inst::GetStatic { slot, .. }) = (&unlinked.symbol, inst) {
             self.fill_constant(constant, slot)?;
@@ -93,6 +93,11 @@ impl Machine {
         }
         let target = self.dispatch(class, site.method)?;
         site.selector.set(site.method.selector.get());
+        let mut samples = site.samples.borrow_mut();
+        match samples.iter_mut().find(|sample| sample.0 == class.id) {
+            Some(sample) => sample.1 += 1,
+            None => samples.push((class.id, 1)),
+        }
         Ok(target)
     }
 

@@ -9,7 +9,7 @@ mod operands;
 pub(crate) mod ops;
 mod translate;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use classfile::{Insn, Kind, Text};
 pub(crate) use liveness::Liveness;
@@ -19,7 +19,7 @@ pub(crate) use translate::translate;
 use crate::{
     heap::Storage,
     interpreter::Step,
-    link::{Class, Method},
+    link::{Class, Linked, Method},
     memory::Addr,
 };
 
@@ -76,12 +76,12 @@ pub(crate) enum Inst {
         storage: Storage,
         dst: Reg,
         object: Reg,
-        offset: u32,
+        field: FieldId,
     },
     PutField {
         storage: Storage,
         object: Reg,
-        offset: u32,
+        field: FieldId,
         value: Operand,
     },
     /// `fixed` names the class after whose initialisation the value never changes.
@@ -159,6 +159,15 @@ pub(crate) enum Inst {
     },
 }
 
+/// An instance field. Two that differ never overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FieldId {
+    /// The id of the class that declares it.
+    pub owner: u32,
+    pub offset: u32,
+    pub is_final: bool,
+}
+
 /// An instruction whose symbol has not been resolved.
 #[derive(Debug)]
 pub(crate) struct Unlinked {
@@ -167,6 +176,8 @@ pub(crate) struct Unlinked {
     pub dst: Reg,
     /// Only the value of a field store is ever a constant.
     pub operands: Box<[(Kind, Operand)]>,
+    /// A symbol is resolved once, though its class may have to be initialised again.
+    pub linked: OnceCell<Linked>,
 }
 
 impl Unlinked {
@@ -207,8 +218,24 @@ pub(crate) struct CallSite {
     pub receivers: [Receiver; 2],
     /// The calls on any other class.
     pub others: Cell<u32>,
+    /// How often each class has come up in a sample of those.
+    pub samples: RefCell<Vec<(u32, u32)>>,
     /// Its column in the dispatch tables. 0, which is always empty, until a third class comes.
     pub selector: Cell<u32>,
+}
+
+impl CallSite {
+    /// The id of each class that it has seen, with about how often.
+    pub fn profile(&self) -> Vec<(u32, f32)> {
+        let samples = self.samples.borrow();
+        let scale = self.others.get().max(1) as f32 / samples.iter().map(|sample| sample.1 as f32).sum::<f32>();
+        let cached =
+            self.receivers.iter().map(|receiver| (receiver.class_id.get(), receiver.count.get().max(1) as f32));
+        cached
+            .filter(|receiver| receiver.0 != 0)
+            .chain(samples.iter().map(|&(id, count)| (id, count as f32 * scale)))
+            .collect()
+    }
 }
 
 #[derive(Debug)]

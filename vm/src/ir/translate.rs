@@ -208,7 +208,7 @@ impl<'a> Translator<'a> {
     }
 
     fn unlinked(&mut self, symbol: Insn, dst: Reg, operands: Box<[(Kind, Operand)]>) {
-        self.out.emit(Inst::Unlinked(self.arena.keep(Unlinked { symbol, dst, operands })));
+        self.out.emit(Inst::Unlinked(self.arena.keep(Unlinked { symbol, dst, operands, linked: OnceCell::new() })));
     }
 
     fn symbolic(&mut self, insn: &Insn, operands: usize, result: Option<Kind>) {

@@ -2,7 +2,9 @@
 
 use std::{
     cell::{Cell, OnceCell, RefCell},
-    fmt, ptr,
+    fmt,
+    hash::{Hash, Hasher},
+    ptr,
 };
 
 use classfile::{Body, ClassAccessFlags, FieldAccessFlags, Kind, MethodAccessFlags, Text, descriptor};
@@ -61,6 +63,7 @@ pub(crate) struct Class {
     /// For a class that the VM generated: the class whose rights it has.
     pub host: Option<&'static Class>,
     pub nest_host: OnceCell<&'static Class>,
+    pub finals_are_kept: OnceCell<bool>,
     pub array: OnceCell<&'static Class>,
     /// The root that holds the `java.lang.Class`, which is null until it is first needed.
     pub mirror: Addr,
@@ -214,17 +217,25 @@ impl Method {
     }
 }
 
-impl PartialEq for Class {
-    fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self, other)
-    }
+macro_rules! compared_by_address {
+    ($($type:ty)*) => {$(
+        impl PartialEq for $type {
+            fn eq(&self, other: &Self) -> bool {
+                ptr::eq(self, other)
+            }
+        }
+
+        impl Eq for $type {}
+
+        impl Hash for $type {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                ptr::hash(self, state);
+            }
+        }
+    )*};
 }
 
-impl PartialEq for Method {
-    fn eq(&self, other: &Self) -> bool {
-        ptr::eq(self, other)
-    }
-}
+compared_by_address!(Class Method);
 
 /// The name as `Class.getName` gives it.
 impl fmt::Display for Class {

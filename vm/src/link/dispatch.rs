@@ -50,7 +50,6 @@ impl Class {
     pub fn known_subtype(&self, other: &Class) -> Option<bool> {
         match other.depth {
             Some(depth) => Some(self.display[depth % super::class::DISPLAY] == other.id),
-            None if self.id == other.id => Some(true),
             None => {
                 Some(self.table_entry(other.selector.get())).filter(|&entry| entry <= YES).map(|entry| entry == YES)
             }

@@ -5,13 +5,14 @@ use classfile::{Constant, FieldOp, Insn, InvokeKind, Member, OBJECT};
 use super::{Class, Method, intrinsic, resolve::INCOMPATIBLE};
 use crate::{
     heap::Storage,
-    ir::{CallSite, Inst, Operand, Unlinked},
+    ir::{CallSite, FieldId, Inst, Operand, Unlinked},
     runtime::{Machine, Trap},
 };
 
 /// The most bytes of code that an accessor has.
 const TRIVIAL_SIZE: usize = 6;
 
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Linked {
     pub inst: Inst,
     /// The class that has to be initialised before the instruction runs.
@@ -21,6 +22,11 @@ pub(crate) struct Linked {
 impl Machine {
     /// The root of a string or class constant is still null: see [`Machine::fill_constant`].
     pub fn link(&self, user: &'static Method, unlinked: &'static Unlinked) -> Result<Linked, Trap> {
+        let linked = unlinked.linked.get().copied().map_or_else(|| self.resolve(user, unlinked), Ok)?;
+        Ok(*unlinked.linked.get_or_init(|| linked))
+    }
+
+    fn resolve(&self, user: &'static Method, unlinked: &'static Unlinked) -> Result<Linked, Trap> {
         let dst = unlinked.dst;
         let constant =
             |slot| Inst::GetStatic { storage: Storage::Reference, dst, slot, fixed: Some(self.known().object) };
@@ -72,16 +78,15 @@ impl Machine {
             let message = format!("{user} cannot change the final field {owner}.{}", field.name);
             return Err(Trap::raise("java/lang/IllegalAccessError", message));
         }
-        let (dst, storage, offset, slot) =
-            (unlinked.dst, field.storage, field.place as u32, crate::memory::Addr(field.place));
+        let (dst, storage, slot) = (unlinked.dst, field.storage, crate::memory::Addr(field.place));
+        let id = FieldId { owner: owner.id, offset: field.place as u32, is_final: field.is_final() };
         let inst = match op {
-            FieldOp::Get => Inst::GetField { storage, dst, object: unlinked.reg(0), offset },
-            FieldOp::Put => Inst::PutField { storage, object: unlinked.reg(0), offset, value: unlinked.operands[1].1 },
-            FieldOp::PutStatic => Inst::PutStatic { storage, slot, value: unlinked.operands[0].1 },
-            FieldOp::GetStatic => {
-                let fixed = field.is_final() && !(lenient && is_written_later(owner, member));
-                Inst::GetStatic { storage, dst, slot, fixed: fixed.then_some(owner) }
+            FieldOp::Get => Inst::GetField { storage, dst, object: unlinked.reg(0), field: id },
+            FieldOp::Put => {
+                Inst::PutField { storage, object: unlinked.reg(0), field: id, value: unlinked.operands[1].1 }
             }
+            FieldOp::PutStatic => Inst::PutStatic { storage, slot, value: unlinked.operands[0].1 },
+            FieldOp::GetStatic => Inst::GetStatic { storage, dst, slot, fixed: field.is_final().then_some(owner) },
         };
         Ok(Linked { inst, needs: field.is_static().then_some(owner) })
     }
@@ -138,6 +143,7 @@ impl Machine {
             interface,
             receivers: Default::default(),
             others: 0.into(),
+            samples: Default::default(),
             selector: 0.into(),
         }))
     }
@@ -170,30 +176,36 @@ impl Machine {
                 Some(Inst::Move { kind, dst: call.dst, src: argument(src) })
             }
             _ if !has_receiver => None,
-            (Inst::GetField { storage, dst, object: 0, offset }, Some(Inst::Return { value: Some((_, value)) })) => {
+            (Inst::GetField { storage, dst, object: 0, field }, Some(Inst::Return { value: Some((_, value)) })) => {
                 (value == Operand::Reg(dst)).then(|| Inst::GetField {
                     storage,
                     dst: call.dst,
                     object: call.reg(0),
-                    offset,
+                    field,
                 })
             }
-            (Inst::PutField { storage, object: 0, offset, value }, Some(Inst::Return { value: None })) => {
-                Some(Inst::PutField { storage, object: call.reg(0), offset, value: argument(value) })
+            (Inst::PutField { storage, object: 0, field, value }, Some(Inst::Return { value: None })) => {
+                Some(Inst::PutField { storage, object: call.reg(0), field, value: argument(value) })
             }
             _ => None,
         }
     }
 }
 
-/// Whether a method other than the initialiser may write this static field of `owner`.
-fn is_written_later(owner: &Class, field: &Member) -> bool {
-    let writes =
-        |op: &classfile::Op| matches!(&op.insn, Insn::Field(FieldOp::PutStatic, other) if other.name == field.name);
-    let Some(file) = &owner.file else { return false };
-    let mut bodies =
-        file.methods.iter().filter(|method| method.name != "<clinit>").filter_map(|method| file.body(method).ok()?);
-    bodies.any(|body| body.code.iter().any(writes))
+impl Class {
+    /// Whether only its initialisers write its final fields.
+    pub fn keeps_finals(&self) -> bool {
+        let Some(file) = self.file.as_ref().filter(|file| file.version < 53) else { return true };
+        let is_final = |member: &Member| self.fields.iter().any(|field| field.is_final() && field.name == member.name);
+        let keeps = |method: &classfile::Method| {
+            file.body(method).ok().flatten().iter().flat_map(|body| &body.code).all(|op| match &op.insn {
+                Insn::Field(FieldOp::Put, field) => method.name == "<init>" || !is_final(field),
+                Insn::Field(FieldOp::PutStatic, field) => method.name == "<clinit>" || !is_final(field),
+                _ => true,
+            })
+        };
+        *self.finals_are_kept.get_or_init(|| file.methods.iter().all(keeps))
+    }
 }
 
 /// The method that `invokespecial` runs (JVMS 6.5).

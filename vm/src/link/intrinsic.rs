@@ -5,14 +5,14 @@ use classfile::{Body, Insn, InvokeKind, Kind, Member};
 use super::Method;
 use crate::{
     heap::{Storage, object::STRING_HASH},
-    ir::{Binary, Inst, Operand, Unary, Unlinked},
+    ir::{Binary, FieldId, Inst, Operand, Unary, Unlinked},
 };
 
 /// The instruction that replaces a call, with the call's result and operands.
 pub(crate) fn instruction(method: &Method, call: &Unlinked) -> Option<Inst> {
     let class = method.owner.name.strip_prefix("java/lang/").filter(|_| method.is_native())?;
     let (dst, first) = (call.dst, call.operands.first()?.1.reg());
-    let offset = STRING_HASH as u32;
+    let field = FieldId { owner: method.owner.id, offset: STRING_HASH as u32, is_final: false };
     let by_kind = |ops: [Binary; 4]| Inst::Binary {
         op: ops[method.parameters[0] as usize],
         dst,
@@ -24,9 +24,9 @@ pub(crate) fn instruction(method: &Method, call: &Unlinked) -> Option<Inst> {
         ("String", "length") => return Some(Inst::Length { dst, array: first }),
         ("String", "units") => return Some(Inst::Move { kind: Kind::Reference, dst, src: Operand::Reg(first) }),
         ("String", "adopt") => return Some(Inst::Adopt { dst, array: first }),
-        ("String", "cachedHash") => return Some(Inst::GetField { storage: Storage::Int, dst, object: first, offset }),
+        ("String", "cachedHash") => return Some(Inst::GetField { storage: Storage::Int, dst, object: first, field }),
         ("String", "cacheHash") => {
-            return Some(Inst::PutField { storage: Storage::Int, object: first, offset, value: call.operands[1].1 });
+            return Some(Inst::PutField { storage: Storage::Int, object: first, field, value: call.operands[1].1 });
         }
         ("Math", "min") => return Some(by_kind([Binary::Imin, Binary::Lmin, Binary::Fmin, Binary::Dmin])),
         ("Math", "max") => return Some(by_kind([Binary::Imax, Binary::Lmax, Binary::Fmax, Binary::Dmax])),
@@ -61,7 +61,7 @@ pub(super) fn body(method: &Method) -> Option<Body> {
     let operands = method.parameters.iter().map(|&kind| (kind, Operand::Reg(0))).collect();
     let kind = if method.is_static() { InvokeKind::Static } else { InvokeKind::Special };
     let symbol = Insn::Invoke(kind, Member::new(&method.owner.name, &method.name, &method.descriptor));
-    let call = Unlinked { symbol, dst: 0, operands };
+    let call = Unlinked { symbol, dst: 0, operands, linked: Default::default() };
     instruction(method, &call)?;
     let loads = method.parameter_slots().zip(&method.parameters).map(|(slot, &kind)| Insn::Load(kind, slot));
     Some(Body::of(0, loads.chain([call.symbol, Insn::Return(method.result)])))

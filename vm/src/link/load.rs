@@ -250,6 +250,7 @@ impl Machine {
                 file,
                 host,
                 nest_host: OnceCell::new(),
+                finals_are_kept: OnceCell::new(),
                 array: OnceCell::new(),
                 mirror,
                 provisional: RefCell::default(),

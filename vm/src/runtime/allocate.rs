@@ -14,7 +14,7 @@ use crate::{
 
 impl Machine {
     /// `reserve` is for exceptions, which may pass the heap's limit by a little.
-    pub(super) fn allocate(&self, class: &Class, length: usize, reserve: bool) -> Result<Ref, Trap> {
+    pub fn allocate(&self, class: &Class, length: usize, reserve: bool) -> Result<Ref, Trap> {
         let size = class.shape.elements.map_or(class.shape.size, |elements| array_size(elements, length));
         let address = self.heap.allocate(size, reserve, &|each| self.for_roots(each)).ok_or(Trap::OutOfMemory)?;
         address.write(class.id);
@@ -111,7 +111,7 @@ impl Machine {
         Ok(class.mirror.read())
     }
 
-    pub(super) fn mirrored(&self, mirror: Ref) -> Result<&'static Class, Trap> {
+    pub fn mirrored(&self, mirror: Ref) -> Result<&'static Class, Trap> {
         Ok(self.class_by_id(self.field_of(mirror, "java/lang/Class", "id")?.read()))
     }
 

@@ -22,6 +22,7 @@ impl Machine {
 
     fn run_initializer(&self, class: &'static Class) -> Result<(), Trap> {
         self.check_stack()?;
+        self.history.note_initialization();
         class.initialization.set(Initialization::Running);
         let result = self.set_constants(class).and_then(|()| self.initialize_supertypes(class)).and_then(|()| {
             let Some(initializer) = class.declared_method("<clinit>", "()V") else { return Ok(()) };

@@ -49,6 +49,8 @@ pub(crate) struct Settings {
     pub stack_limit: usize,
     pub stress: bool,
     pub jit: crate::Jit,
+    pub hot: u32,
+    pub in_background: bool,
 }
 
 /// All of it is behind shared references and cells, since guest code runs in the middle of most operations.
@@ -94,7 +96,7 @@ impl Machine {
         let stack = Region::reserve(settings.stack_limit + STACK_SLACK)?;
         let native_stack = NativeStack::new(settings.stack_limit)?;
         Ok(Self {
-            compiler: Compiler::new(settings.jit),
+            compiler: Compiler::new(settings),
             limit: AtomicUsize::new(native_stack.limit),
             heap: Heap::new(settings.heap_limit, linker.space.start(), settings.stress)?,
             stack_end: stack.start.plus(settings.stack_limit),

@@ -2,7 +2,10 @@
 //!
 //! Classes stay loaded, but go back to how far they were initialised.
 
-use std::{cell::RefCell, sync::Weak};
+use std::{
+    cell::{Cell, RefCell},
+    sync::Weak,
+};
 
 use super::{Machine, Root};
 use crate::{
@@ -14,7 +17,20 @@ use crate::{
 
 /// The instructions whose linking took something for granted that a restore can undo.
 #[derive(Default)]
-pub(super) struct History(RefCell<Vec<Assumption>>);
+pub(super) struct History {
+    assumptions: RefCell<Vec<Assumption>>,
+    /// The initialisations ever started, whatever was restored.
+    initializations: Cell<u64>,
+    /// The number of the last one in the current state. States that agree on it have the same constants.
+    last: Cell<u64>,
+}
+
+impl History {
+    pub fn note_initialization(&self) {
+        self.initializations.update(|count| count + 1);
+        self.last.set(self.initializations.get());
+    }
+}
 
 struct Assumption {
     method: &'static Method,
@@ -38,6 +54,7 @@ pub(crate) struct State {
     handles: Vec<(Weak<Root>, Ref)>,
     monitors: Vec<(Ref, u64)>,
     hash_state: u32,
+    last_initialization: u64,
 }
 
 impl State {
@@ -48,7 +65,7 @@ impl State {
 
 impl Machine {
     pub fn note_linked(&self, method: &'static Method, pc: Pc, unlinked: &'static Unlinked, premise: Premise) {
-        self.history.0.borrow_mut().push(Assumption { method, pc, unlinked, premise });
+        self.history.assumptions.borrow_mut().push(Assumption { method, pc, unlinked, premise });
     }
 
     pub fn save(&self) -> State {
@@ -61,6 +78,7 @@ impl Machine {
             handles: self.handles.save(),
             monitors: self.monitors.0.borrow().clone(),
             hash_state: self.hash_state.get(),
+            last_initialization: self.history.last.get(),
         }
     }
 
@@ -79,14 +97,18 @@ impl Machine {
         {
             class.initialization.set(state.classes.get(index).copied().unwrap_or(Initialization::NotStarted));
         }
-        self.history.0.borrow_mut().retain(|Assumption { method, pc, unlinked, premise }| {
+        let mut changed = self.history.last.replace(state.last_initialization) != state.last_initialization;
+        self.history.assumptions.borrow_mut().retain(|Assumption { method, pc, unlinked, premise }| {
             let holds = premise.holds();
             if !holds {
+                changed = true;
                 method.code().replace(*pc, Inst::Unlinked(unlinked));
             }
             holds
         });
-        self.on_restore();
+        if changed || self.compiler.has_outdated_constants() {
+            self.free_all_code();
+        }
     }
 }
 

@@ -1,0 +1,208 @@
+//! Calls: finding their targets, and inlining.
+
+use classfile::Kind;
+
+use super::{
+    Builder, Here, Path,
+    branches::{Choice, Tree},
+    plan::{Stop, plan},
+};
+use crate::{
+    ir::{CallSite, Test},
+    jit::{
+        frames::{Callee, Helper},
+        graph::{Op, Reason, V},
+    },
+    link::{Class, Method},
+    memory::Addr,
+    native::Native,
+};
+
+/// Sizes are in instructions that the profile has seen run. A method up to this size costs no more than its call.
+const TRIVIAL: usize = 8;
+const SMALL: usize = 30;
+const LARGE: usize = 250;
+/// The most that is inlined into one method, apart from trivial ones.
+const BUDGET: usize = 2000;
+const MAX_DEPTH: usize = 16;
+/// The most classes that a call tests for before it uses the dispatch table.
+const MAX_RECEIVERS: usize = 16;
+
+impl Builder<'_> {
+    pub(super) fn call(&mut self, here: Here<'_>, mut path: Path, site: &'static CallSite) -> Vec<Path> {
+        let method = site.method;
+        if method.is_static() {
+            return self.call_exactly(here, path, site, method);
+        }
+        let receiver = self.object(here, &mut path, site.arguments[0].1.reg());
+        if !site.is_virtual {
+            return self.call_exactly(here, path, site, method);
+        }
+        if let Some(target) = self.exact_class(&path, receiver).and_then(|class| target_for(site, class)) {
+            return self.call_exactly(here, path, site, target);
+        }
+        if site.interface.is_none() && !method.owner.is_interface() && !method.overridden.get() && !method.is_abstract()
+        {
+            self.assumptions.push(method);
+            return self.call_exactly(here, path, site, method);
+        }
+        let (mut choices, others) = self.receivers(site);
+        let test = |this: &mut Builder<'_>, path: &Path, class| {
+            Some((this.value(path, Op::IsExactly(class), &[receiver], Kind::Int), true))
+        };
+        let key = self.value(&path, Op::ClassId, &[receiver], Kind::Int);
+        let mut tree = Tree { key, test: &test, others, found: Vec::new(), missed: Vec::new() };
+        self.search(here, path, &mut choices, (i32::MIN, i32::MAX), &mut tree);
+
+        // Classes that share a method share its copy. The most frequent is inlined first, while the budget lasts.
+        let mut groups = Vec::<(Option<&Method>, Vec<Path>)>::new();
+        let found = tree.found.into_iter().map(|(class, path)| (target_for(site, class), path));
+        for (target, path) in found.chain(tree.missed.into_iter().map(|path| (None, path))) {
+            match groups.iter_mut().find(|group| group.0 == target) {
+                Some(group) => group.1.push(path),
+                None => groups.push((target, vec![path])),
+            }
+        }
+        let mut groups: Vec<_> = groups.into_iter().map(|(target, paths)| (target, self.merge(paths))).collect();
+        groups.sort_by(|a, b| self.graph[b.1.block].frequency.total_cmp(&self.graph[a.1.block].frequency));
+        let mut onward = Vec::new();
+        for (target, mut path) in groups {
+            match target {
+                Some(target) => onward.extend(self.call_exactly(here, path, site, target)),
+                None if others.is_none() => self.leave(here, &mut path, Reason::Unseen),
+                None => {
+                    let callee = Callee::Virtual(Addr::of(site), self.machine.selector(&method.selector));
+                    onward.push(self.real_call(here, path, site, callee));
+                }
+            }
+        }
+        onward
+    }
+
+    /// The classes to test for, by id, and the weight of the rest if the profile has seen any.
+    fn receivers(&self, site: &CallSite) -> (Vec<Choice<&'static Class>>, Option<f32>) {
+        let mut seen = site.profile();
+        let total: f32 = seen.iter().map(|receiver| receiver.1).sum();
+        seen.sort_by(|a, b| b.1.total_cmp(&a.1));
+        seen.truncate(MAX_RECEIVERS);
+        // Tests pay only if they catch most calls.
+        if seen.iter().map(|receiver| receiver.1).sum::<f32>() < 0.7 * total {
+            seen.retain(|receiver| receiver.1 > 0.25 * total);
+        }
+        seen.sort_by_key(|receiver| receiver.0);
+        let choice = |&(id, weight): &(u32, f32)| Choice {
+            low: id as i32,
+            high: id as i32,
+            weight,
+            target: self.machine.class_by_id(id),
+        };
+        let rest = total - seen.iter().map(|receiver| receiver.1).sum::<f32>();
+        let is_open = self.eager || seen.is_empty() || site.others.get() > 0 || site.selector.get() != 0;
+        (seen.iter().map(choice).collect(), is_open.then_some(rest.max(0.001 * total + 0.001)))
+    }
+
+    fn arguments(path: &Path, site: &CallSite) -> Vec<V> {
+        site.arguments.iter().map(|argument| path.registers[usize::from(argument.1.reg())]).collect()
+    }
+
+    pub(super) fn call_node(
+        &mut self,
+        here: Here<'_>,
+        path: &mut Path,
+        callee: Callee,
+        operands: &[V],
+        result: Option<Kind>,
+    ) -> V {
+        let state = self.state(here, path, true);
+        path.checkpoint = None;
+        self.graph.append(path.block, Op::Call(callee), operands, result.unwrap_or(Kind::Int), Some(state))
+    }
+
+    fn real_call(&mut self, here: Here<'_>, mut path: Path, site: &CallSite, callee: Callee) -> Path {
+        let arguments = Self::arguments(&path, site);
+        path.registers[usize::from(site.dst)] = self.call_node(here, &mut path, callee, &arguments, site.method.result);
+        path
+    }
+
+    /// The receiver is not null.
+    fn call_exactly(&mut self, here: Here<'_>, path: Path, site: &CallSite, target: &'static Method) -> Vec<Path> {
+        if let Some(native) = target.library_native().filter(|_| self.machine.is_foreign(target)) {
+            return self.native(here, path, site, target, native);
+        }
+        let Some(stops) = self.inlining_plan(&path, target) else {
+            return vec![self.real_call(here, path, site, Callee::Direct(target))];
+        };
+        self.spent += stops.len();
+        let caller = self.state(here, &path, true);
+        let mut registers = Self::arguments(&path, site);
+        registers.resize(target.code().registers.into(), V::NONE);
+        let returns = self.method(target, &stops, Some(caller), Path { registers, ..path.clone() });
+        let resume = |(returned, value): (Path, Option<V>)| {
+            let mut registers = path.registers.clone();
+            registers[usize::from(site.dst)] = value.unwrap_or(V::NONE);
+            Path { registers, ..returned }
+        };
+        returns.into_iter().map(resume).collect()
+    }
+
+    fn inlining_plan(&self, path: &Path, target: &'static Method) -> Option<Vec<Stop>> {
+        let code = if self.eager && !self.machine.is_foreign(target) {
+            self.machine.prepare(target).ok()
+        } else {
+            target.code.get()
+        }?;
+        let frequency = self.graph[path.block].frequency;
+        let recursions = self.inlining.iter().filter(|&&method| method == target).count();
+        // The fuller the budget, the more frequent a call has to be.
+        let fullness = self.spent as f32 / BUDGET as f32;
+        let limit = match frequency {
+            _ if self.inlining.len() > MAX_DEPTH || fullness > 2.0 || code.registers > 256 => return None,
+            _ if recursions > 2 || fullness > 1.0 => TRIVIAL,
+            _ if recursions > 0 || self.eager => SMALL,
+            _ if frequency > 0.1 + fullness && target.tier.inlined.get() < BUDGET / 2 => LARGE,
+            _ if frequency > 0.01 + 0.1 * fullness => SMALL,
+            _ => TRIVIAL,
+        };
+        plan(code, 0, self.eager, limit)
+    }
+
+    fn native(
+        &mut self,
+        here: Here<'_>,
+        mut path: Path,
+        site: &CallSite,
+        target: &'static Method,
+        native: Native,
+    ) -> Vec<Path> {
+        let arguments = Self::arguments(&path, site);
+        let mut math = |function: usize| self.value(&path, Op::Math(Addr(function)), &arguments, Kind::Double);
+        let result = match (native, target.owner.name.as_str(), target.name.as_str()) {
+            (Native::Unary(function), ..) => math(function as usize),
+            (Native::Binary(function), ..) => math(function as usize),
+            (_, "java/lang/Object", "hashCode") | (_, "java/lang/System", "identityHashCode") => {
+                self.graph.append(path.block, Op::Helper(Helper::IdentityHash), &arguments, Kind::Int, None)
+            }
+            (_, "java/lang/System", "copyChars") => {
+                self.try_helper(here, &mut path, Helper::CopyChars, &arguments);
+                V::NONE
+            }
+            (_, "java/lang/System", "arraycopy") => {
+                let done = self.effect(&mut path, Op::Helper(Helper::ArrayCopy), &arguments, Kind::Int);
+                let done = self.compare_int(&path, done, Test::NOT_EQUAL, 0);
+                let [done, failed] = self.split(path, done, 0.9999);
+                return done
+                    .into_iter()
+                    .chain(failed.map(|path| self.real_call(here, path, site, Callee::Direct(target))))
+                    .collect();
+            }
+            _ => return vec![self.real_call(here, path, site, Callee::Direct(target))],
+        };
+        path.registers[usize::from(site.dst)] = result;
+        vec![path]
+    }
+}
+
+/// `None` if the call would throw.
+fn target_for(site: &CallSite, class: &'static Class) -> Option<&'static Method> {
+    site.interface.is_none_or(|interface| class.extends(interface)).then(|| class.select_checked(site.method).ok())?
+}

@@ -1,0 +1,412 @@
+//! The compiler's own IR: SSA over basic blocks, with the interpreter's state wherever the code may have to leave.
+//!
+//! No edge is critical: a branch's successors have no other predecessor, and blocks meet only by jumps.
+
+use std::ops::{Index, IndexMut};
+
+use classfile::Kind;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::frames::{Callee, Helper};
+use crate::{
+    heap::Storage,
+    ir::{Binary, FieldId, Pc, Reg, Test, Unary, Word},
+    link::{Class, Method},
+    memory::Addr,
+};
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident: $list:ident of $item:ty;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(super) struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$name> for Graph {
+            type Output = $item;
+            fn index(&self, id: $name) -> &$item {
+                &self.$list[id.index()]
+            }
+        }
+
+        impl IndexMut<$name> for Graph {
+            fn index_mut(&mut self, id: $name) -> &mut $item {
+                &mut self.$list[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// A node, and the value that it has.
+    V: nodes of Node;
+    /// A block.
+    B: blocks of Block;
+    /// A state.
+    S: states of State;
+}
+
+impl V {
+    /// In a dead register, or a missing operand.
+    pub const NONE: Self = Self(u32::MAX);
+}
+
+/// A set of memory cells. Two that differ never overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Place {
+    /// Takes the object.
+    Field(FieldId, Storage),
+    /// Takes the array and the index.
+    Element(Storage),
+    Static(Addr, Storage),
+}
+
+impl Place {
+    pub fn storage(self) -> Storage {
+        let (Self::Field(_, storage) | Self::Element(storage) | Self::Static(_, storage)) = self;
+        storage
+    }
+}
+
+/// Why compiled code hands over to the interpreter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Reason {
+    /// For an exception, or for something else that compiling again would not change.
+    Expected,
+    /// The profile had not seen this. The interpreter adds it.
+    Unseen,
+    /// A check that was moved out of the loop at this place has failed.
+    Hoisted(&'static Method, Pc),
+}
+
+/// A reference in a root that never changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Fixed {
+    pub slot: Addr,
+    pub class: &'static Class,
+    /// Of an array or a string.
+    pub length: u32,
+    /// The class, if this is a `java.lang.Class`.
+    pub mirrored: Option<&'static Class>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    /// This and the next are in no block.
+    Const(u64),
+    Fixed(Fixed),
+    Param(u16),
+    /// A register of the interpreted frame that a loop takes over.
+    Local(Reg),
+    /// Has an operand for each predecessor.
+    Phi,
+    Unary(Unary),
+    /// A division has a guard before it.
+    Binary(Binary),
+    /// A pure native function of doubles.
+    Math(Addr),
+    /// Takes a condition and two values.
+    Select,
+    /// This and the next three are conditions, 0 or 1. They are computed where they are used.
+    Compare(Test),
+    /// Less, as unsigned numbers.
+    Below,
+    /// This and the next five take an object that is not null.
+    IsExactly(&'static Class),
+    /// For a class that has a place in the display.
+    IsSubclass(&'static Class),
+    ClassId,
+    TableEntry(u32),
+    Length,
+    /// Leaves if the class object has not been made.
+    GetClass,
+    Load(Place),
+    /// The value is the last operand.
+    Store(Place),
+    /// Leaves unless the condition is as expected.
+    Guard(bool, Reason),
+    /// Leaves. It ends its block.
+    Leave(Reason),
+    /// Holds the state before a loop, for guards that move out of it.
+    BeforeLoop,
+    /// Ends the method if the host wants the guest stopped.
+    Poll,
+    New(&'static Class),
+    NewArray(&'static Class),
+    Adopt,
+    /// An object that is never made, unless the interpreter takes over. States hold its fields.
+    Virtual(&'static Class),
+    Call(Callee),
+    /// A runtime function that neither collects nor throws.
+    Helper(Helper),
+}
+
+impl Op {
+    pub fn is_condition(self) -> bool {
+        matches!(self, Self::Compare(_) | Self::Below | Self::IsExactly(_) | Self::IsSubclass(_))
+    }
+
+    /// Whether it depends only on its operands.
+    pub fn is_pure(self) -> bool {
+        use Op::*;
+        self.is_condition()
+            || matches!(self, Unary(_) | Binary(_) | Math(_) | Select | ClassId | TableEntry(_) | Length | GetClass)
+    }
+
+    /// Whether it has to run even if nothing uses its value.
+    pub fn has_effect(self) -> bool {
+        use Op::*;
+        matches!(self, Store(_) | Guard(..) | Leave(_) | BeforeLoop | Poll | Call(_) | Helper(_) | NewArray(_))
+    }
+
+    /// Whether objects may move.
+    pub fn is_safepoint(self) -> bool {
+        matches!(self, Self::New(_) | Self::NewArray(_) | Self::Call(_))
+    }
+
+    /// Whether it may change what a load of `place` gives.
+    pub fn writes(self, place: Place) -> bool {
+        match (self, place) {
+            (Self::Store(written), _) => written == place,
+            (Self::Call(_), Place::Field(field, _)) => !field.is_final,
+            (Self::Call(_), _) | (Self::Helper(Helper::ArrayCopy), Place::Element(_)) => true,
+            (Self::Helper(Helper::CopyChars), _) => place == Place::Element(Storage::Char),
+            _ => false,
+        }
+    }
+}
+
+pub(super) type Operands = SmallVec<[V; 4]>;
+
+#[derive(Clone, Debug)]
+pub(super) struct Node {
+    pub op: Op,
+    pub operands: Operands,
+    /// `Int` if it has no value.
+    pub kind: Kind,
+    pub state: Option<S>,
+}
+
+/// The fields that have been written of an object that is [`Op::Virtual`].
+pub(super) type Fields = Vec<(u32, Storage, V)>;
+
+/// An interpreter frame. A call's state is that while it runs; any other is from before an instruction, and nothing that
+/// the guest could see has happened since.
+#[derive(Clone, Debug)]
+pub(super) struct State {
+    /// The frame that this one was inlined into.
+    pub caller: Option<S>,
+    pub method: &'static Method,
+    pub pc: Pc,
+    pub registers: Vec<(Reg, V)>,
+    /// For the whole chain. Only the innermost state's count.
+    pub objects: Vec<(V, Fields)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum End {
+    Jump(B),
+    /// To the first if the condition holds.
+    Branch(V, [B; 2]),
+    /// The key indexes the list of indexes into the blocks, and is out of range for the first block.
+    Table(V, Vec<u32>, Vec<B>),
+    Return(Option<V>),
+    /// After [`Op::Leave`].
+    Unreachable,
+}
+
+impl End {
+    pub fn successors(&self) -> &[B] {
+        match self {
+            Self::Jump(target) => std::slice::from_ref(target),
+            Self::Branch(_, targets) => targets,
+            Self::Table(_, _, targets) => targets,
+            Self::Return(_) | Self::Unreachable => &[],
+        }
+    }
+
+    pub fn operand(&self) -> Option<V> {
+        match *self {
+            Self::Branch(value, _) | Self::Table(value, ..) | Self::Return(Some(value)) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn operand_mut(&mut self) -> Option<&mut V> {
+        match self {
+            Self::Branch(value, _) | Self::Table(value, ..) | Self::Return(Some(value)) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    pub predecessors: SmallVec<[B; 2]>,
+    pub phis: Vec<V>,
+    pub nodes: Vec<V>,
+    pub end: End,
+    /// How often it runs for each entry of the code, by the profile.
+    pub frequency: f32,
+}
+
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+    /// The first is the entry.
+    pub blocks: Vec<Block>,
+    pub states: Vec<State>,
+    pub method: &'static Method,
+    /// The loop at which the code is entered, if it is not at the start.
+    pub entry: Option<Pc>,
+    /// Whether every phi has all its operands.
+    pub is_complete: bool,
+    floating: FxHashMap<(Op, Kind), V>,
+    /// What replaces each node: itself, at first.
+    replacements: Vec<V>,
+}
+
+impl Graph {
+    pub const ENTRY: B = B(0);
+
+    pub fn new(method: &'static Method, entry: Option<Pc>) -> Self {
+        let (nodes, blocks, states, replacements) = Default::default();
+        let mut graph = Self {
+            nodes,
+            blocks,
+            states,
+            method,
+            entry,
+            is_complete: false,
+            floating: FxHashMap::default(),
+            replacements,
+        };
+        graph.new_block(1.0);
+        graph
+    }
+
+    pub fn new_block(&mut self, frequency: f32) -> B {
+        let (predecessors, phis, nodes) = Default::default();
+        self.blocks.push(Block { predecessors, phis, nodes, end: End::Unreachable, frequency });
+        B(self.blocks.len() as u32 - 1)
+    }
+
+    /// Ends a block, and makes it a predecessor of its successors.
+    pub fn end(&mut self, block: B, end: End) {
+        end.successors().iter().for_each(|&successor| self[successor].predecessors.push(block));
+        self[block].end = end;
+    }
+
+    /// A node that is in no block yet.
+    pub fn new_node(&mut self, op: Op, operands: &[V], kind: Kind, state: Option<S>) -> V {
+        self.nodes.push(Node { op, operands: operands.into(), kind, state });
+        self.replacements.push(V(self.replacements.len() as u32));
+        V(self.nodes.len() as u32 - 1)
+    }
+
+    pub fn append(&mut self, block: B, op: Op, operands: &[V], kind: Kind, state: Option<S>) -> V {
+        let node = self.new_node(op, operands, kind, state);
+        self[block].nodes.push(node);
+        node
+    }
+
+    pub fn new_phi(&mut self, block: B, operands: &[V]) -> V {
+        let phi = self.new_node(Op::Phi, operands, self[operands[0]].kind, None);
+        self[block].phis.push(phi);
+        phi
+    }
+
+    pub fn new_state(&mut self, state: State) -> S {
+        self.states.push(state);
+        S(self.states.len() as u32 - 1)
+    }
+
+    pub fn floating(&mut self, op: Op, kind: Kind) -> V {
+        if let Some(&known) = self.floating.get(&(op, kind)) {
+            return known;
+        }
+        let node = self.new_node(op, &[], kind, None);
+        self.floating.insert((op, kind), node);
+        node
+    }
+
+    pub fn constant(&mut self, kind: Kind, word: u64) -> V {
+        self.floating(Op::Const(word), kind)
+    }
+
+    pub fn int(&mut self, value: i32) -> V {
+        self.constant(Kind::Int, value.word())
+    }
+
+    pub fn word_of(&self, value: V) -> Option<u64> {
+        if let Op::Const(word) = self[value].op { Some(word) } else { None }
+    }
+
+    pub fn int_of(&self, value: V) -> Option<i32> {
+        self.word_of(value).map(|word| word as i32)
+    }
+
+    /// Every use of `old` will be one of `new`, once [`Graph::apply_replacements`] has run.
+    pub fn replace(&mut self, old: V, new: V) {
+        self.replacements[old.index()] = new;
+    }
+
+    pub fn resolve(&self, mut value: V) -> V {
+        while self.replacements[value.index()] != value {
+            value = self.replacements[value.index()];
+        }
+        value
+    }
+
+    pub fn resolve_operands(&mut self, node: V) {
+        for index in 0..self[node].operands.len() {
+            self[node].operands[index] = self.resolve(self[node].operands[index]);
+        }
+    }
+
+    pub fn apply_replacements(&mut self) {
+        let resolved: Vec<_> = (0..self.nodes.len() as u32).map(|value| self.resolve(V(value))).collect();
+        let operands = self.nodes.iter_mut().flat_map(|node| &mut node.operands);
+        let ends = self.blocks.iter_mut().filter_map(|block| block.end.operand_mut());
+        let states = self.states.iter_mut().flat_map(|State { registers, objects, .. }| {
+            let fields = objects.iter_mut().flat_map(|object| &mut object.1).map(|field| &mut field.2);
+            registers.iter_mut().map(|register| &mut register.1).chain(fields)
+        });
+        operands.chain(ends).chain(states).for_each(|value| *value = resolved[value.index()]);
+        self.replacements = resolved;
+    }
+
+    /// A state and its callers, innermost first.
+    pub fn chain(&self, state: S) -> impl Iterator<Item = &State> {
+        std::iter::successors(Some(&self[state]), |state| state.caller.map(|caller| &self[caller]))
+    }
+
+    /// Every value that a state needs, some maybe twice.
+    pub fn state_values(&self, state: S) -> impl Iterator<Item = V> {
+        let fields = self[state].objects.iter().flat_map(|object| &object.1).map(|field| field.2);
+        self.chain(state).flat_map(|state| &state.registers).map(|register| register.1).chain(fields)
+    }
+}
+
+/// A listing, for those who work on the compiler.
+impl std::fmt::Display for Graph {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        for block in super::optimize::Cfg::of(self).order {
+            let Block { predecessors, phis, nodes, end, frequency } = &self[block];
+            writeln!(f, "{block:?} x{frequency:.3} from {predecessors:?}")?;
+            for &value in phis.iter().chain(nodes) {
+                let name =
+                    |&operand: &V| self.word_of(operand).map_or(format!("v{}", operand.0), |word| format!("#{word}"));
+                let operands: Vec<_> = self[value].operands.iter().map(name).collect();
+                writeln!(f, "    v{} = {:?} {}", value.0, self[value].op, operands.join(" "))?;
+            }
+            writeln!(f, "    {end:?}")?;
+        }
+        Ok(())
+    }
+}

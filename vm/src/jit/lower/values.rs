@@ -1,0 +1,173 @@
+//! Where values are: in Cranelift's registers, in the frame, or both.
+//!
+//! A value is written to its slot at most once, and read back only when it is needed. So Cranelift sees nothing live
+//! across a call, and a call on a rare path costs the common one nothing.
+
+use classfile::Kind;
+use cranelift_codegen::ir::{
+    Block, InstBuilder, Value,
+    immediates::{Ieee32, Ieee64},
+    types,
+};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Lowerer, WORD, type_of};
+use crate::{
+    heap::Storage,
+    jit::{
+        frames::{Purpose, SITE, SLOTS, Scope, Site, Source, Unmade},
+        graph::{Op, Reason, S, V},
+    },
+    memory::Addr,
+};
+
+#[derive(Clone, Copy)]
+pub(super) struct Home {
+    pub register: Option<Value>,
+    pub is_stored: bool,
+}
+
+/// A value that has no entry is only in its slot or root.
+#[derive(Clone, Default)]
+pub(super) struct Env {
+    pub homes: FxHashMap<V, Home>,
+    /// The exits that can be used again from here.
+    pub exits: SmallVec<[(S, Reason, Block); 3]>,
+}
+
+impl Env {
+    pub fn define(&mut self, value: V, register: Value) {
+        self.homes.insert(value, Home { register: Some(register), is_stored: false });
+    }
+
+    pub fn home(&self, value: V) -> Home {
+        self.homes.get(&value).copied().unwrap_or(Home { register: None, is_stored: true })
+    }
+}
+
+fn storage_of(kind: Kind) -> Storage {
+    if matches!(kind, Kind::Int | Kind::Float) { Storage::Int } else { Storage::Long }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn value(&mut self, value: V) -> Value {
+        let (op, kind) = (self.graph[value].op, self.graph[value].kind);
+        match (op, kind) {
+            (Op::Const(word), Kind::Float) => self.cursor.ins().f32const(Ieee32::with_bits(word as u32)),
+            (Op::Const(word), Kind::Double) => self.cursor.ins().f64const(Ieee64::with_bits(word)),
+            (Op::Const(word), _) => self.constant(type_of(kind), word as i64),
+            _ if op.is_condition() => {
+                let condition = self.condition(value, true);
+                self.cursor.ins().uextend(types::I32, condition)
+            }
+            _ => self.env.home(value).register.unwrap_or_else(|| {
+                let register = match op {
+                    Op::Fixed(fixed) => self.load_at(WORD, fixed.slot),
+                    _ => self.cursor.ins().stack_load(WORD, type_of(kind), self.frame, self.slots[&value] as i32),
+                };
+                self.env.homes.insert(value, Home { register: Some(register), is_stored: true });
+                register
+            }),
+        }
+    }
+
+    pub(super) fn values(&mut self, values: &[V]) -> Vec<Value> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    /// Makes sure that a value is in its slot.
+    pub(super) fn keep(&mut self, value: V) {
+        if let Some(Home { register: Some(register), is_stored: is_stored @ false }) = self.env.homes.get_mut(&value) {
+            *is_stored = true;
+            let register = *register;
+            let offset = *self.slots.entry(value).or_insert_with(|| {
+                self.frame_size += 8;
+                self.frame_size - 8
+            });
+            self.store_in_frame(register, offset);
+        }
+    }
+
+    /// Puts all that is live in the frame, for a call that may move objects. Nothing is in a register afterwards.
+    pub(super) fn safepoint(&mut self, node: V, purpose: Purpose, live: &[V]) {
+        live.iter().for_each(|&value| self.keep(value));
+        self.record_site(node, purpose, live);
+        self.env = Env::default();
+        self.fresh = None;
+    }
+
+    /// A block that hands over to the interpreter at the node's state.
+    pub(super) fn exit(&mut self, node: V, reason: Reason) -> Block {
+        let state = self.graph[node].state.expect("a node that can leave has a state");
+        if let Some(known) = self.env.exits.iter().find(|exit| (exit.0, exit.1) == (state, reason)) {
+            return known.2;
+        }
+        let (block, env) = (self.cold_block(), self.env.clone());
+        self.within(block, |this| {
+            this.record_site(node, Purpose::Exit(reason), &[]);
+            let resume = this.resume_block();
+            this.jump(resume, &[]);
+        });
+        self.env = env;
+        self.env.exits.retain(|exit| exit.0 == state);
+        self.env.exits.push((state, reason, block));
+        block
+    }
+
+    /// Writes what the node's state needs and has no slot of its own, and notes the site in the frame.
+    fn record_site(&mut self, node: V, purpose: Purpose, live: &[V]) {
+        let (graph, state) = (self.graph, self.graph[node].state.expect("a site has a state"));
+        let is_root = |value: V| graph[value].kind == Kind::Reference && !matches!(graph[value].op, Op::Fixed(_));
+        let mut roots: Vec<_> = live.iter().filter(|&&value| is_root(value)).map(|value| self.slots[value]).collect();
+        let mut spare = SmallVec::<[V; 16]>::new();
+        let mut source = |this: &mut Self, value: V| {
+            let offset = match graph[value].op {
+                Op::Const(word) => return Source::Word(word),
+                Op::Fixed(fixed) => return Source::Root(fixed.slot),
+                Op::Virtual(_) => {
+                    let index = graph[state].objects.iter().position(|object| object.0 == value);
+                    return Source::Object(index.expect("a state describes its objects"));
+                }
+                op if !op.is_condition() && this.env.home(value).is_stored => this.slots[&value],
+                _ => {
+                    let index = spare.iter().position(|&other| other == value).unwrap_or(spare.len());
+                    if index == spare.len() {
+                        spare.push(value);
+                        let register = this.value(value);
+                        this.store_in_frame(register, SLOTS + 8 * index as u32);
+                    }
+                    SLOTS + 8 * index as u32
+                }
+            };
+            roots.extend(is_root(value).then_some(offset));
+            Source::Slot(offset, storage_of(graph[value].kind))
+        };
+        let mut scopes = Vec::new();
+        for frame in graph.chain(state) {
+            let registers = frame.registers.iter().map(|&(reg, value)| (reg, source(self, value))).collect();
+            scopes.push(Scope { method: frame.method, pc: frame.pc, registers });
+        }
+        let mut objects = Vec::new();
+        for (object, fields) in &graph[state].objects {
+            let Op::Virtual(class) = graph[*object].op else { unreachable!("only these are described") };
+            let length =
+                graph[*object].operands.first().and_then(|&length| graph.word_of(length)).unwrap_or(0) as usize;
+            let fields =
+                fields.iter().map(|&(offset, storage, value)| (offset, storage, source(self, value))).collect();
+            objects.push(Unmade { class, length, fields });
+        }
+        roots.sort_unstable();
+        roots.dedup();
+        let site = Box::new(Site {
+            unit: self.layout.unit,
+            purpose,
+            scopes: scopes.into(),
+            objects: objects.into(),
+            roots: roots.into(),
+        });
+        let address = self.address(Addr::of(&*site));
+        self.store_in_frame(address, SITE);
+        self.sites.push(site);
+    }
+}

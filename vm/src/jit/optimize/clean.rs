@@ -1,0 +1,84 @@
+//! Removes unreachable blocks, needless phis and jumps, and unused values.
+
+use super::cfg::reverse_postorder;
+use crate::jit::graph::{B, End, Graph, Op, V};
+
+pub(super) fn clean(graph: &mut Graph) {
+    let order = reverse_postorder(graph);
+    remove_dead_edges(graph, &order);
+    remove_trivial_phis(graph, &order);
+    graph.apply_replacements();
+    order.iter().for_each(|&block| join_successors(graph, block));
+    remove_unused(graph, &order);
+}
+
+fn remove_dead_edges(graph: &mut Graph, order: &[B]) {
+    let mut reachable = vec![false; graph.blocks.len()];
+    order.iter().for_each(|block| reachable[block.index()] = true);
+    for &block in order {
+        for index in (0..graph[block].predecessors.len()).rev() {
+            let predecessor = graph[block].predecessors[index];
+            if !reachable[predecessor.index()] || !graph[predecessor].end.successors().contains(&block) {
+                graph[block].predecessors.remove(index);
+                graph[block].phis.clone().into_iter().for_each(|phi| _ = graph[phi].operands.remove(index));
+            }
+        }
+    }
+}
+
+fn remove_trivial_phis(graph: &mut Graph, order: &[B]) {
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for &block in order {
+            let mut phis = std::mem::take(&mut graph[block].phis);
+            phis.retain(|&phi| {
+                graph.resolve_operands(phi);
+                let mut others = graph[phi].operands.iter().copied().filter(|&operand| operand != phi);
+                let only = others.next().filter(|&first| others.all(|other| other == first));
+                only.inspect(|&only| graph.replace(phi, only));
+                changed |= only.is_some();
+                only.is_none()
+            });
+            graph[block].phis = phis;
+        }
+    }
+}
+
+/// Takes in the blocks that only this one jumps to.
+fn join_successors(graph: &mut Graph, block: B) {
+    while let End::Jump(next) = graph[block].end
+        && graph[next].predecessors.len() == 1
+    {
+        let (nodes, end) =
+            (std::mem::take(&mut graph[next].nodes), std::mem::replace(&mut graph[next].end, End::Unreachable));
+        for &successor in end.successors() {
+            graph[successor].predecessors.iter_mut().filter(|from| **from == next).for_each(|from| *from = block);
+        }
+        graph[block].nodes.extend(nodes);
+        graph[block].end = end;
+    }
+}
+
+fn remove_unused(graph: &mut Graph, order: &[B]) {
+    let (mut used, mut seen_states) = (vec![false; graph.nodes.len()], vec![false; graph.states.len()]);
+    let mut pending: Vec<V> = Vec::new();
+    for &block in order {
+        pending.extend(graph[block].nodes.iter().filter(|&&node| graph[node].op.has_effect()));
+        pending.extend(graph[block].end.operand());
+    }
+    while let Some(value) = pending.pop() {
+        if std::mem::replace(&mut used[value.index()], true) || matches!(graph[value].op, Op::Virtual(_)) {
+            continue;
+        }
+        pending.extend(&graph[value].operands);
+        if let Some(state) =
+            graph[value].state.filter(|state| !std::mem::replace(&mut seen_states[state.index()], true))
+        {
+            pending.extend(graph.state_values(state));
+        }
+    }
+    for &block in order {
+        graph[block].phis.retain(|phi| used[phi.index()]);
+        graph[block].nodes.retain(|node| used[node.index()]);
+    }
+}

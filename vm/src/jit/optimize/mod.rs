@@ -1,0 +1,41 @@
+//! What Cranelift cannot do, because it knows nothing of objects, guards or states.
+
+mod cfg;
+mod clean;
+mod escape;
+mod hoist;
+mod induction;
+mod select;
+mod simplify;
+
+pub(super) use cfg::{Cfg, Loop};
+
+use super::graph::{Graph, Op};
+
+pub(super) fn optimize(graph: &mut Graph) {
+    simplify(graph);
+    // An object that is stored only in another can go once that one has gone.
+    for _ in 0..3 {
+        if !escape::replace_objects(graph, &Cfg::of(graph)) {
+            break;
+        }
+        simplify(graph);
+    }
+    let changed = select::convert_branches(graph);
+    clean::clean(graph);
+    let cfg = Cfg::of(graph);
+    hoist::hoist(graph, &cfg);
+    for block in 0..graph.blocks.len() {
+        let nodes = &graph.nodes;
+        graph.blocks[block].nodes.retain(|node| nodes[node.index()].op != Op::BeforeLoop);
+    }
+    if changed || !cfg.loops.is_empty() {
+        simplify(graph);
+    }
+}
+
+fn simplify(graph: &mut Graph) {
+    clean::clean(graph);
+    simplify::simplify(graph, &Cfg::of(graph));
+    clean::clean(graph);
+}

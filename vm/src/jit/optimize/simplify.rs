@@ -1,0 +1,246 @@
+//! One pass in dominator order that folds constants, and removes repeated values, loads, guards and branches.
+
+use classfile::Kind;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Cfg, induction::Induction};
+use crate::{
+    heap::Storage,
+    ir::{Test, Unary},
+    jit::graph::{B, End, Graph, Op, Operands, Place, V},
+    link::Class,
+};
+
+/// The most memory cells whose values are remembered.
+const MAX_CELLS: usize = 48;
+
+/// A memory cell whose value is known.
+#[derive(Clone, Copy, PartialEq)]
+struct Cell {
+    place: Place,
+    /// The object and the index, where it has them.
+    address: [V; 2],
+    value: V,
+}
+
+/// What holds in the blocks that a block dominates.
+struct Facts<K, T>(FxHashMap<K, SmallVec<[(B, T); 2]>>);
+
+impl<K: std::hash::Hash + Eq, T: Copy> Facts<K, T> {
+    fn add(&mut self, key: K, block: B, fact: T) {
+        self.0.entry(key).or_default().push((block, fact));
+    }
+
+    fn get(&self, key: &K, cfg: &Cfg, block: B) -> Option<T> {
+        self.0.get(key)?.iter().rev().find(|fact| cfg.dominates(fact.0, block)).map(|fact| fact.1)
+    }
+}
+
+struct Simplifier<'a> {
+    graph: &'a mut Graph,
+    cfg: &'a Cfg,
+    block: B,
+    values: Facts<(Op, Operands), V>,
+    conditions: Facts<V, bool>,
+    classes: Facts<V, &'static Class>,
+    /// The counters that cannot be negative.
+    counters: Vec<V>,
+    memory: Vec<Cell>,
+    /// The memory at the end of each block that has been visited and can be reached.
+    memories: Vec<Option<Vec<Cell>>>,
+}
+
+pub(super) fn simplify(graph: &mut Graph, cfg: &Cfg) {
+    let counters = cfg.loops.iter().filter_map(|found| Induction::of(graph, cfg, found));
+    let counters = counters.filter(|counter| counter.is_natural(graph)).map(|counter| counter.phi).collect();
+    let memories = vec![None; graph.blocks.len()];
+    let (values, conditions, classes) =
+        (Facts(FxHashMap::default()), Facts(FxHashMap::default()), Facts(FxHashMap::default()));
+    let mut pass = Simplifier {
+        graph,
+        cfg,
+        block: Graph::ENTRY,
+        values,
+        conditions,
+        classes,
+        counters,
+        memory: Vec::new(),
+        memories,
+    };
+    cfg.order.iter().for_each(|&block| pass.visit(block));
+}
+
+impl Simplifier<'_> {
+    fn visit(&mut self, block: B) {
+        self.block = block;
+        self.memory = self.incoming_memory();
+        if let [predecessor] = self.graph[block].predecessors[..]
+            && let End::Branch(condition, [yes, _]) = self.graph[predecessor].end
+        {
+            self.learn(condition, block == yes);
+        }
+        for node in std::mem::take(&mut self.graph[block].nodes) {
+            self.graph.resolve_operands(node);
+            match self.simplified(node) {
+                Some(value) => self.graph.replace(node, value),
+                None => self.graph[block].nodes.push(node),
+            }
+            if matches!(self.graph[node].op, Op::Leave(_)) {
+                self.graph[block].end = End::Unreachable;
+                break;
+            }
+        }
+        if let End::Branch(condition, targets) = self.graph[block].end {
+            let condition = self.graph.resolve(condition);
+            self.graph[block].end = match self.known(condition) {
+                Some(holds) => End::Jump(targets[usize::from(!holds)]),
+                None => End::Branch(condition, targets),
+            };
+        }
+        self.memories[block.index()] = Some(std::mem::take(&mut self.memory));
+    }
+
+    fn incoming_memory(&mut self) -> Vec<Cell> {
+        let (graph, block) = (&mut *self.graph, self.block);
+        let forward: Vec<_> =
+            graph[block].predecessors.iter().filter_map(|from| self.memories[from.index()].as_ref()).collect();
+        let Some((first, rest)) = forward.split_first() else { return Vec::new() };
+        let mut memory = first.to_vec();
+        if forward.len() < graph[block].predecessors.len() {
+            let Some(found) = self.cfg.loop_at(block) else { return Vec::new() };
+            let nodes = found.blocks.iter().flat_map(|&block| &graph[block].nodes);
+            let effects: Vec<_> = nodes.map(|&node| graph[node].op).filter(|op| op.has_effect()).collect();
+            memory.retain(|cell| {
+                !effects.iter().any(|op| op.writes(cell.place)) && rest.iter().all(|other| other.contains(cell))
+            });
+            return memory;
+        }
+        // Where each path has the cell, its value is a phi. One that is never loaded is removed later.
+        memory.retain_mut(|cell| {
+            let same = |other: &&Cell| (other.place, other.address) == (cell.place, cell.address);
+            let values: Option<Operands> = forward.iter().map(|memory| Some(memory.iter().find(same)?.value)).collect();
+            let Some(values) = values else { return false };
+            if values.iter().any(|&value| value != cell.value) {
+                cell.value = graph.new_phi(block, &values);
+            }
+            true
+        });
+        memory
+    }
+
+    fn known(&self, condition: V) -> Option<bool> {
+        self.graph
+            .word_of(condition)
+            .map(|word| word != 0)
+            .or_else(|| self.conditions.get(&condition, self.cfg, self.block))
+    }
+
+    /// What is known of a condition that has been computed before, if it has.
+    fn known_of(&self, op: Op, operands: [V; 2]) -> Option<bool> {
+        self.known(self.values.get(&(op, operands[..].into()), self.cfg, self.block)?)
+    }
+
+    fn learn(&mut self, condition: V, holds: bool) {
+        self.conditions.add(condition, self.block, holds);
+        if let (Op::IsExactly(class), true) = (self.graph[condition].op, holds) {
+            self.classes.add(self.graph[condition].operands[0], self.block, class);
+        }
+    }
+
+    /// What replaces the node, if anything does. For one without a value, any result removes it.
+    fn simplified(&mut self, node: V) -> Option<V> {
+        let (op, operands, kind) = (self.graph[node].op, self.graph[node].operands.clone(), self.graph[node].kind);
+        match op {
+            Op::Guard(expected, reason) => match self.known(operands[0]) {
+                Some(holds) if holds == expected => return Some(operands[0]),
+                Some(_) => (self.graph[node].op, self.graph[node].operands) = (Op::Leave(reason), Operands::new()),
+                None => self.learn(operands[0], expected),
+            },
+            Op::Load(place) => {
+                let address = address(&operands);
+                let known = self
+                    .memory
+                    .iter()
+                    .find(|cell| (cell.place, cell.address) == (place, address))
+                    .map(|cell| cell.value);
+                return known.or_else(|| {
+                    self.remember(Cell { place, address, value: node });
+                    None
+                });
+            }
+            Op::Store(place) => return self.store(place, &operands),
+            _ if op.is_pure() => return self.number(node, op, operands, kind),
+            _ => self.memory.retain(|cell| !op.writes(cell.place)),
+        }
+        None
+    }
+
+    fn number(&mut self, node: V, op: Op, operands: Operands, kind: Kind) -> Option<V> {
+        let class = self.classes.get(&operands[0], self.cfg, self.block);
+        let folded = class
+            .and_then(|class| self.graph.fold_for_class(op, class))
+            .or_else(|| self.graph.fold(op, &operands, kind));
+        if folded.is_some() {
+            return folded;
+        }
+        if op == Op::Below && self.is_in_bounds(operands[0], operands[1]) {
+            return Some(self.graph.int(1));
+        }
+        let key = (op, operands);
+        let known = self.values.get(&key, self.cfg, self.block);
+        if known.is_none() {
+            self.values.add(key, self.block, node);
+        }
+        known
+    }
+
+    /// Whether earlier comparisons show that `0 <= index < length`.
+    fn is_in_bounds(&mut self, index: V, length: V) -> bool {
+        let (less, zero) = (Op::Compare(Test { kind: Kind::Int, outcomes: Test::LESS }), self.graph.int(0));
+        let is_natural = self.counters.contains(&index)
+            || self.graph.range(index).0 >= 0
+            || self.known_of(less, [index, zero]) == Some(false);
+        is_natural && self.known_of(less, [index, length]) == Some(true)
+    }
+
+    fn remember(&mut self, cell: Cell) {
+        if self.memory.len() == MAX_CELLS {
+            self.memory.remove(0);
+        }
+        self.memory.push(cell);
+    }
+
+    fn store(&mut self, place: Place, operands: &[V]) -> Option<V> {
+        let (&value, rest) = operands.split_last()?;
+        let (graph, address) = (&*self.graph, address(rest));
+        if self.memory.contains(&Cell { place, address, value }) {
+            return Some(value);
+        }
+        let differ =
+            |kind, a: V, b: V| a != V::NONE && graph.decide(Test { kind, outcomes: Test::EQUAL }, a, b) == Some(false);
+        self.memory.retain(|cell| {
+            cell.place != place
+                || differ(Kind::Reference, cell.address[0], address[0])
+                || differ(Kind::Int, cell.address[1], address[1])
+        });
+        let value = narrowed(self.graph, self.block, place.storage(), value);
+        self.remember(Cell { place, address, value });
+        None
+    }
+}
+
+fn address(operands: &[V]) -> [V; 2] {
+    [0, 1].map(|index| operands.get(index).copied().unwrap_or(V::NONE))
+}
+
+/// What a load gives after a store of `value`. Any node that this takes is appended to `block`.
+pub(super) fn narrowed(graph: &mut Graph, block: B, storage: Storage, value: V) -> V {
+    let op = match storage {
+        Storage::Byte => Op::Unary(Unary::I2b),
+        Storage::Char => Op::Unary(Unary::I2c),
+        Storage::Short => Op::Unary(Unary::I2s),
+        _ => return value,
+    };
+    graph.fold(op, &[value], Kind::Int).unwrap_or_else(|| graph.append(block, op, &[value], Kind::Int, None))
+}

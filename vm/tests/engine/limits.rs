@@ -1,0 +1,94 @@
+use std::{thread, time::Duration};
+
+use vm::{Error, Vm};
+
+use crate::support::{Classes, ENGINES};
+
+const GREEDY: &str = r#"
+public class Greedy {
+    static Object[] held;
+    static int depth;
+    static void fill(int size) { while (true) held = new Object[] {held, new byte[size]}; }
+    static int stubborn() { int caught = 0; while (caught < 300) try { fill(10); } catch (OutOfMemoryError e) { caught++; } return caught; }
+    static int huge() { return new long[Integer.MAX_VALUE].length; }
+    static long churn(int count) { Object[] ring = new Object[64]; for (int i = 0; i < count; i++) ring[i & 63] = new int[i & 15]; return ring.length; }
+    static void recurse() { depth++; recurse(); }
+    static int recovers() { try { return recovers() + 1; } catch (StackOverflowError e) { return 0; } }
+    static int deep(int n) { return n == 0 ? 0 : deep(n - 1) + 1; }
+    static class Loop { Loop() { try { Loop.class.newInstance(); } catch (ReflectiveOperationException e) {} } }
+    static void viaNatives() { new Loop(); }
+    static void spin() { while (true) {} }
+    static void spinOnCounter() { for (int i = 0; i <= Integer.MAX_VALUE; i++) depth++; }
+    static void spinNested() { for (int i = 0; i < 1 << 30; i++) for (int j = 0; j < 1 << 20; j++) depth += j; }
+    static void spinCatching() { synchronized (Greedy.class) { while (true) try { held[0] = null; } catch (Throwable e) {} } }
+    static void spinRecursing() { branch(60); }
+    static int branch(int n) { return n == 0 ? 1 : branch(n - 1) + branch(n - 1); }
+    static boolean isLocked() { return Thread.holdsLock(Greedy.class); }
+    static boolean reads(String name) { return Greedy.class.getResourceAsStream(name) != null; }
+}"#;
+
+fn thrown(vm: &mut Vm, method: &str, arguments: impl vm::Arguments) -> String {
+    vm.call_static::<()>("Greedy", method, arguments).unwrap_err().exception().unwrap().class.clone()
+}
+
+#[test]
+fn a_guest_stays_within_its_limits() {
+    let classes = Classes::compile(&[("Greedy", GREEDY)]);
+    for (engine, configure) in ENGINES {
+        let mut vm = configure(classes.vm()).heap_limit(2 << 20).stack_limit(1 << 20).build().unwrap();
+        let release = |vm: &mut Vm| vm.set_static("Greedy", "held", None::<&str>).unwrap();
+        for size in [0, 5000, 300_000] {
+            assert_eq!(thrown(&mut vm, "fill", (size,)), "java.lang.OutOfMemoryError");
+            assert!((1 << 20..=(2 << 20) + (256 << 10)).contains(&vm.stats().heap.used), "{engine}: {vm:?}");
+            release(&mut vm);
+        }
+        assert_eq!(vm.call_static::<i32>("Greedy", "stubborn", ()).unwrap(), 300);
+        release(&mut vm);
+        assert_eq!(thrown(&mut vm, "huge", ()), "java.lang.OutOfMemoryError");
+        assert_eq!(vm.call_static::<i64>("Greedy", "churn", (1_000_000,)).unwrap(), 64);
+
+        // The host's own stack does not matter.
+        let small = thread::Builder::new().stack_size(64 << 10);
+        let work = move || {
+            assert_eq!(thrown(&mut vm, "recurse", ()), "java.lang.StackOverflowError");
+            assert_eq!(thrown(&mut vm, "viaNatives", ()), "java.lang.StackOverflowError");
+            assert!(vm.call_static::<i32>("Greedy", "recovers", ()).unwrap() > 2000);
+            assert_eq!(vm.call_static::<i32>("Greedy", "deep", (5000,)).unwrap(), 5000);
+            vm
+        };
+        let mut vm = small.spawn(work).unwrap().join().unwrap();
+
+        for method in ["spin", "spinOnCounter", "spinNested", "spinCatching", "spinRecursing"] {
+            let stopper = vm.stopper();
+            thread::spawn(move || {
+                thread::sleep(Duration::from_millis(40));
+                stopper.stop();
+            });
+            assert!(matches!(vm.call_static::<()>("Greedy", method, ()), Err(Error::Stopped)), "{engine} {method}");
+        }
+        assert!(!vm.call_static::<bool>("Greedy", "isLocked", ()).unwrap());
+    }
+
+    let inner = classes.path().join("inner");
+    std::fs::create_dir(&inner).unwrap();
+    std::fs::copy(classes.file("Greedy"), inner.join("Greedy.class")).unwrap();
+    let mut vm = Vm::builder().class_path(inner).build().unwrap();
+    let outside = classes.file("Greedy").display().to_string();
+    for (name, is_there) in [("Greedy.class", true), ("../Greedy.class", false), (&format!("/{outside}"), false)] {
+        assert_eq!(vm.call_static::<bool>("Greedy", "reads", (name,)).unwrap(), is_there, "{name}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn dropping_a_vm_frees_its_code() {
+    let executable =
+        || std::fs::read_to_string("/proc/self/maps").unwrap().lines().filter(|line| line.contains(" r-xp ")).count();
+    let before = executable();
+    for _ in 0..100 {
+        let mut vm = Vm::builder().jit(vm::Jit::Eager).build().unwrap();
+        assert_eq!(vm.call_static::<i32>("java.lang.Integer", "signum", (-5,)).unwrap(), -1);
+    }
+    // Other tests have a few VMs of their own.
+    assert!(executable() < before + 50);
+}
