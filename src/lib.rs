@@ -7,9 +7,11 @@
 //! # Ok(()) }
 //! ```
 
+pub mod build;
+
 pub use analyzer;
 pub use classfile;
-pub use context::{Executor, RUNTIME_CLASSES};
+pub use context::{Executor, Failure, RUNTIME_CLASSES, Snapshot, Status, ThreadId};
 pub use javac;
 pub use strategies::{Builtin, Convention, Optimisations, Strategy, report};
 pub use transformer::{Archive, Change, Diagnostic, Files, Outcome, Refusal, Rewriter, expand_class_path, write_files};

@@ -8,6 +8,7 @@ mod explain;
 mod options;
 mod overlay;
 mod rewrite;
+mod run;
 mod runtime;
 
 use std::{
@@ -35,6 +36,7 @@ enum Command {
     Rewrite(rewrite::Rewrite),
     Check(check::Check),
     Explain(explain::Explain),
+    Run(run::Run),
     Demo(demo::Demo),
     Bench(bench::Bench),
     Completions(completions::Completions),
@@ -49,6 +51,7 @@ impl Cli {
             Command::Rewrite(command) => command.run(),
             Command::Check(command) => command.run(),
             Command::Explain(command) => command.run(),
+            Command::Run(command) => command.run(),
             Command::Demo(command) => command.run(),
             Command::Bench(command) => command.run(),
             Command::Completions(command) => command.run(),

@@ -1,0 +1,3 @@
+fn main() {
+    tickweave::build::Java::new("java").build();
+}

@@ -1,0 +1,46 @@
+use std::sync::mpsc;
+
+use tickweave::{
+    Executor, Status,
+    vm::{Array, Result, Vm},
+};
+
+fn run(text: &str) -> Result<String> {
+    let mut executor = Executor::new(Vm::builder().embedded(tickweave::include_java!()))?;
+
+    // A native method of the guest is a closure of the host.
+    let (terminal, screen) = mpsc::channel();
+    executor.register("chips.Terminal", "show", move |_, (character,): (u16,)| {
+        terminal.send(character).ok();
+        Ok(())
+    })?;
+
+    // Handles follow their objects, and a primitive array is a slice.
+    let bus = executor.new_object("chips.Bus", ())?;
+    let memory: Array<u8> = executor.get(&bus, "memory")?;
+    executor.slice_mut(&memory)?[..text.len()].copy_from_slice(text.as_bytes());
+
+    let copier = executor.new_object("chips.Copier", (&bus,))?;
+    executor.spawn(&copier)?;
+    executor.spawn_new("chips.Terminal", (&bus,))?;
+
+    // Each tick is one clock cycle of every chip.
+    let mut cycles = 0;
+    while executor.tick()? == Status::Running {
+        cycles += 1;
+    }
+
+    let copied: i32 = executor.get(&copier, "copied")?;
+    let shown = String::from_utf16_lossy(&screen.try_iter().collect::<Vec<_>>());
+    Ok(format!("{shown}: {copied} bytes in {cycles} cycles"))
+}
+
+fn main() -> Result<()> {
+    println!("{}", run("hello")?);
+    Ok(())
+}
+
+#[test]
+fn copies_a_byte_in_two_cycles() {
+    assert_eq!(run("hello").unwrap(), "HELLO: 5 bytes in 11 cycles");
+}
