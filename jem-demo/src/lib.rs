@@ -30,10 +30,15 @@ pub use window::Window;
 /// The C64's class files, as the compiler made them. `tickweave.c64.Demo` has a `main`.
 pub static CLASSES: javac::Embedded = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 
-/// The same classes after rewriting.
+/// The same, as the rewriter takes them.
+pub fn class_files() -> Files {
+    CLASSES.iter().map(|&(name, bytes)| (name.into(), bytes.into())).collect()
+}
+
+/// The classes after rewriting.
 pub fn rewritten_classes(strategy: impl Strategy) -> Result<Files, Refusal> {
     let rewriter = Rewriter::new(context::RUNTIME_CLASSES, vm::CORE_LIBRARY).without_jdk().strategy(strategy);
-    rewriter.rewrite_files(CLASSES.iter().map(|&(name, bytes)| (name.into(), bytes.into())).collect())
+    rewriter.rewrite_files(class_files())
 }
 
 /// The settings of a VM that has the rewritten classes.

@@ -51,7 +51,9 @@ pub struct Window {
     held: HashMap<Key, Chord>,
     /// The port whose joystick the arrow keys move.
     joystick: Option<usize>,
-    history: VecDeque<Snapshot>,
+    history: VecDeque<(Snapshot, Duration)>,
+    /// The real time that the machine took to get where it is.
+    elapsed: Duration,
 }
 
 impl Window {
@@ -67,16 +69,25 @@ impl Window {
         let (sender, events) = mpsc::channel();
         window.set_input_callback(Box::new(Listener(sender)));
         window.set_target_fps(0);
-        Ok(Self { window, events, held: HashMap::new(), joystick: None, history: VecDeque::new() })
+        Ok(Self {
+            window,
+            events,
+            held: HashMap::new(),
+            joystick: None,
+            history: VecDeque::new(),
+            elapsed: Duration::ZERO,
+        })
     }
 
     /// Runs the machine until the window is closed, the program exits, or the machine's clock reaches `last_cycle`.
-    pub fn run(mut self, machine: &mut C64, last_cycle: u64) -> Result<(), Error> {
+    /// Gives the real time that it took, without what was rewound.
+    pub fn run(mut self, machine: &mut C64, last_cycle: u64) -> Result<Duration, Error> {
         let mut due = Instant::now();
         while self.window.is_open() && machine.exit_code().is_none() && machine.cycles() < last_cycle {
             if !self.take_input(machine) {
                 break;
             }
+            let frame_start = Instant::now();
             if self.is_down(Key::F9) {
                 self.rewind(machine)?;
             } else {
@@ -91,8 +102,11 @@ impl Window {
             if due.elapsed() > MAX_LAG {
                 due = Instant::now();
             }
+            if !self.is_down(Key::F9) {
+                self.elapsed += frame_start.elapsed();
+            }
         }
-        Ok(())
+        Ok(self.elapsed)
     }
 
     fn remember(&mut self, machine: &mut C64) {
@@ -100,13 +114,14 @@ impl Window {
             if self.history.len() == SNAPSHOTS {
                 self.history.pop_front();
             }
-            self.history.push_back(machine.snapshot());
+            self.history.push_back((machine.snapshot(), self.elapsed));
         }
     }
 
     fn rewind(&mut self, machine: &mut C64) -> Result<(), Error> {
-        if let Some(snapshot) = self.history.pop_back() {
+        if let Some((snapshot, elapsed)) = self.history.pop_back() {
             machine.restore(&snapshot)?;
+            self.elapsed = elapsed;
             // The keys of that moment would stay down, since their release is in the future that is now gone.
             *machine.typist() = Typist::default();
         }
@@ -147,7 +162,7 @@ impl Window {
             controls.joysticks[port] =
                 JOYSTICK.iter().rev().fold(0, |bits, &key| bits << 1 | u8::from(self.is_down(key)));
         }
-        controls.keys = [(Key::Tab, keyboard::CONTROL), (Key::LeftAlt, keyboard::COMMODORE)]
+        controls.keys = [(Key::Tab, keyboard::CONTROL), (Key::LeftAlt, keyboard::COMMODORE), (Key::RightCtrl, SHIFT)]
             .iter()
             .fold(0, |keys, &(key, chord)| if self.is_down(key) { keys | chord } else { keys });
         machine.set_controls(controls);

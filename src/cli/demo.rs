@@ -44,6 +44,9 @@ pub struct Demo {
     /// Where --flat starts, such as 0x400, $400 or 1024
     #[arg(long, value_name = "ADDR", requires = "flat", value_parser = parse_address)]
     start: Option<u16>,
+    /// Writes the machine's classes, not yet rewritten, to a jar or folder, and runs nothing
+    #[arg(long, value_name = "FILE.jar", exclusive = true)]
+    save_classes: Option<PathBuf>,
     /// When the VM compiles to machine code: on, off or eager
     #[arg(long, value_name = "WHEN", default_value = "on")]
     jit: Jit,
@@ -53,6 +56,10 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self) -> Status {
+        if let Some(path) = &self.save_classes {
+            tickweave::write_files(jem_demo::class_files(), path)?;
+            return Ok(ExitCode::SUCCESS);
+        }
         let vm = jem_demo::vm(self.strategy.strategy())?.jit(self.jit);
         match (&self.flat, self.start) {
             (Some(image), Some(start)) => self.run_flat(FlatMachine::new(vm, &Program::read_image(image)?, start)?),
@@ -82,12 +89,10 @@ impl Demo {
         let no_window = |error: &_| eprintln!("Running headless, since no window can be opened ({error})");
         let window = if self.headless { None } else { Window::open().inspect_err(no_window).ok() };
         let default_screenshot = window.is_none().then_some(Path::new(DEFAULT_SCREENSHOT));
-        let started = Instant::now();
-        match window {
+        let elapsed = match window {
             Some(window) => window.run(&mut c64, self.cycles.unwrap_or(u64::MAX))?,
             None => self.run_headless(&mut c64)?,
-        }
-        let elapsed = started.elapsed();
+        };
 
         if let Some(address) = c64.jammed_at()? {
             writeln!(io::stdout(), "jammed at ${address:04X}")?;
@@ -108,7 +113,8 @@ impl Demo {
         Ok(c64.exit_code().unwrap_or(0).into())
     }
 
-    fn run_headless(&self, c64: &mut C64) -> Result<(), jem_demo::Error> {
+    fn run_headless(&self, c64: &mut C64) -> Result<Duration, jem_demo::Error> {
+        let started = Instant::now();
         let default = if self.prg.is_some() { DEFAULT_PROGRAM_CYCLES } else { DEFAULT_CYCLES };
         let mut end = self.cycles.unwrap_or(default);
         let progress = progress("{wide_bar} {human_pos} of {human_len} cycles, {eta} left");
@@ -120,7 +126,7 @@ impl Demo {
             progress.set_length(end);
             progress.set_position(c64.cycles());
         }
-        Ok(())
+        Ok(started.elapsed())
     }
 
     fn run_flat(&self, mut machine: FlatMachine) -> Status {

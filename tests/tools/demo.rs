@@ -11,11 +11,17 @@ use std::{
 use assert_cmd::assert::{Assert, OutputAssertExt};
 use jem_demo::{Roms, assembler::assemble};
 use libtest_mimic::Trial;
+use tickweave::javac::Jdk;
 
-use crate::{BINARY, expect, folder, needing, tickweave, trials, write};
+use crate::{BINARY, ROOT, expect, folder, needing, tickweave, trials, write};
 
 pub fn trials() -> Vec<Trial> {
-    let plain = trials![the_demo_needs_no_files, flat_images_run_to_their_trap, bad_files_and_arguments_are_explained];
+    let plain = trials![
+        the_demo_needs_no_files,
+        the_documented_commands_run_it_on_hotspot,
+        flat_images_run_to_their_trap,
+        bad_files_and_arguments_are_explained
+    ];
     let with_roms = needing(&[Roms::OPEN_ROMS], trials![programs_exit_through_d7ff, typed_text_reaches_basic]);
     let with_display = needing(&[Roms::OPEN_ROMS, "Xvfb", "xdotool"], trials![the_window_takes_keys]);
     [plain, with_roms, with_display].into_iter().flatten().collect()
@@ -36,6 +42,18 @@ fn the_demo_needs_no_files() {
         let run = tickweave(folder.path()).env_remove("DISPLAY").args(["demo", "--cycles", "300_000"]).assert();
         assert_eq!(checksum(expect(run, 0, &["Running headless", "screenshot: tickweave-demo.png"])), first);
         assert_eq!(fs::read(folder.path().join("tickweave-demo.png")).unwrap(), picture);
+    }
+}
+
+fn the_documented_commands_run_it_on_hotspot() {
+    let folder = folder();
+    let page = fs::read_to_string(Path::new(ROOT).join("docs/reference/demo.md")).unwrap();
+    let checksum = page.lines().find(|line| line.starts_with("checksum: ")).unwrap();
+    for line in page.lines().skip_while(|line| *line != "```sh").skip(1).take(3) {
+        let (program, arguments) = line.split_once(' ').unwrap();
+        let (path, printed) =
+            if program == "java" { (Jdk::find().unwrap().tool("java"), checksum) } else { (BINARY.into(), "") };
+        expect(Command::new(path).current_dir(&folder).args(arguments.split(' ')).assert(), 0, &[printed]);
     }
 }
 

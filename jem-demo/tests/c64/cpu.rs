@@ -58,7 +58,7 @@ static CLASSES: LazyLock<Files> = LazyLock::new(|| {
     let javac = Javac::new().source(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/java")).class_path(libraries.path());
     javac.options(["--release", "17"]).compile(output.path()).unwrap();
     let probe = ("Probe.class".into(), fs::read(output.path().join("Probe.class")).unwrap().into());
-    jem_demo::CLASSES.iter().map(|&(name, bytes)| (name.into(), bytes.into())).chain([probe]).collect()
+    jem_demo::class_files().into_iter().chain([probe]).collect()
 });
 
 struct Probe {
