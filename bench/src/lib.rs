@@ -70,11 +70,9 @@ impl Benchmark {
                     let starter = &mut heat[index];
                     progress(done, total, &format!("{}: {}", workload.name, starter.name));
                     done += 1;
-                    if let Ok(samples) = &mut starter.samples {
-                        match process::measure(self, workload, starter.engine, &starter.class_path) {
-                            Ok(sample) => samples.push(sample),
-                            Err(failure) => starter.samples = Err(failure),
-                        }
+                    if let Ok(earlier) = &starter.samples {
+                        starter.samples =
+                            process::measure(self, workload, starter).map(|sample| [&earlier[..], &[sample]].concat());
                     }
                 }
             }

@@ -3,14 +3,14 @@
 use std::{
     env,
     io::{self, Read, Seek},
-    path::PathBuf,
     process::{Command, Stdio},
     time::Duration,
 };
 
+use strategies::Strategy;
 use wait_timeout::ChildExt;
 
-use crate::{Benchmark, Engine, Workload};
+use crate::{Benchmark, Engine, Workload, stage::Starter};
 
 /// What a process may take beyond ten times its warming up and measuring.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -26,12 +26,8 @@ pub(crate) struct Sample {
 }
 
 /// Fails with one line that says why.
-pub(crate) fn measure(
-    benchmark: &Benchmark,
-    workload: &Workload,
-    engine: Engine,
-    class_path: &[PathBuf],
-) -> Result<Sample, String> {
+pub(crate) fn measure(benchmark: &Benchmark, workload: &Workload, starter: &Starter) -> Result<Sample, String> {
+    let Starter { engine, strategy, ref class_path, .. } = *starter;
     let mut command = match engine {
         Engine::HotSpot => {
             let mut java = Command::new(benchmark.jdk.as_ref().ok_or("there is no JDK")?.tool("java"));
@@ -46,7 +42,8 @@ pub(crate) fn measure(
         }
         Engine::Embedded | Engine::Interpreter => {
             let mut launcher = Command::new(&benchmark.launcher);
-            launcher.args(["run", "--jit", if engine == Engine::Embedded { "on" } else { "off" }, "--classpath"]);
+            launcher.args(["run", "--strategy", strategy.name()]);
+            launcher.args(["--jit", if engine == Engine::Embedded { "on" } else { "off" }, "--classpath"]);
             launcher
         }
     };

@@ -167,7 +167,14 @@ mod tests {
             let samples =
                 times.iter().map(|&nanoseconds| Sample { unit: "switch".into(), nanoseconds, bytes: 0.0, checksums });
             let samples = if times.is_empty() { Err("no such class".into()) } else { Ok(samples.collect()) };
-            Starter { name: name.into(), engine: Engine::HotSpot, class_path: Vec::new(), code_size: 1234, samples }
+            Starter {
+                name: name.into(),
+                engine: Engine::HotSpot,
+                strategy: Default::default(),
+                class_path: Vec::new(),
+                code_size: 1234,
+                samples,
+            }
         });
         Report {
             jdk: Some(25),

@@ -15,6 +15,7 @@ static CLASSES: Embedded = include!(concat!(env!("OUT_DIR"), "/classes.rs"));
 pub(crate) struct Starter {
     pub name: String,
     pub engine: Engine,
+    pub strategy: Builtin,
     pub class_path: Vec<PathBuf>,
     pub code_size: usize,
     /// Or why a process failed.
@@ -86,10 +87,12 @@ impl Stage {
             };
             if heat.iter().all(|starter| starter.name != name) {
                 let code_size = ClassPath::open(&class_path)?.code_size(&workload.entry());
+                let strategy = if let Code::Rewritten(strategy) = code { *strategy } else { Builtin::default() };
                 class_path.insert(0, self.set("harness"));
                 heat.push(Starter {
                     name: name.into(),
                     engine: *engine,
+                    strategy,
                     class_path,
                     code_size,
                     samples: Ok(Vec::new()),

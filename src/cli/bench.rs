@@ -122,6 +122,10 @@ impl Bench {
         let bar = ProgressBar::no_length()
             .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {wide_msg}")?);
         let report = benchmark.run(|done, total, next| {
+            // In a log, a line for every tenth of the work stands in for the bar.
+            if bar.is_hidden() && done.is_multiple_of(total.div_ceil(10)) {
+                eprintln!("{done}/{total} {next}");
+            }
             bar.set_length(total);
             bar.set_position(done);
             bar.set_message(next.to_owned());

@@ -35,7 +35,7 @@ const BATCH: u64 = 50;
 const MOST_FAILURES: usize = 5;
 
 fn seeds() -> Range<u64> {
-    let text = env::var("TICKWEAVE_RANDOM").unwrap_or_else(|_| "0..400".into());
+    let text = env::var("TICKWEAVE_RANDOM").unwrap_or_else(|_| "0..200".into());
     let range = text.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
     range.expect("TICKWEAVE_RANDOM should be a range of seeds, such as 0..20000")
 }

@@ -100,6 +100,12 @@ impl Scope<'_> {
     fn delegated_run(&self) -> Option<String> {
         let class =
             self.dice.any((0..self.visible()).filter(|&class| self.may_yield && self.plan.is_runnable(class)))?;
+        if self.dice.percent(25) {
+            return Some(format!(
+                "if (Log.more() && Log.toss()) Log.nest(new {}(5));\n",
+                self.plan.classes[class].name
+            ));
+        }
         Some(format!("if (Log.more() && Log.toss()) {}.run();\n", self.object(class)))
     }
 

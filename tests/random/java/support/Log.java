@@ -44,7 +44,8 @@ public final class Log {
         Pause.handOff = () -> {
             throw new AssertionError("over");
         };
-        for (SerialThreadExecutor executor : EXECUTORS.values()) {
+        fuel = 0;
+        for (SerialThreadExecutor executor : EXECUTORS.values().toArray(new SerialThreadExecutor[0])) {
             for (int i = 0; i < threadCount; i++) {
                 try {
                     executor.execute(1);
@@ -66,6 +67,11 @@ public final class Log {
                 ended(e);
             }
         }
+    }
+
+    /** An executor inside a serial thread. */
+    public static void nest(IRunnable thread) {
+        EXECUTORS.computeIfAbsent(thread, SerialThreadExecutor::new).execute(3);
     }
 
     public static boolean stepOnOracle(IRunnable thread) {
