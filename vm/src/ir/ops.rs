@@ -189,6 +189,8 @@ operations! { Binary, binary:
     Lmax(a: i64, b: i64) -> i64 { a.max(b) }
     Fmax(a: f32, b: f32) -> f32 { float_extreme!(a, b, Greater) }
     Dmax(a: f64, b: f64) -> f64 { float_extreme!(a, b, Greater) }
+    Irotl(a: i32, b: i32) -> i32 { a.rotate_left(b as u32) }
+    Lrotl(a: i64, b: i32) -> i64 { a.rotate_left(b as u32) }
     MultiplyHigh(a: i64, b: i64) -> i64 { ((i128::from(a) * i128::from(b)) >> 64) as i64 }
 }
 

@@ -14,11 +14,11 @@ use super::{
     graph::Reason,
 };
 use crate::{
-    heap::{Ref, Storage},
+    heap::Ref,
     interpreter::{Completion, Frame},
     ir::{CallSite, Inst},
     memory::Addr,
-    runtime::{Machine, Position, Trap, copy_elements},
+    runtime::{Machine, Position, Trap},
 };
 
 pub(super) const REGISTER_ARGUMENTS: usize = 5;
@@ -247,9 +247,6 @@ impl Helper {
         extern "C" fn array_copy(machine: &Machine, source: Ref, from: i32, target: Ref, to: i32, count: i32) -> i32 {
             machine.try_array_copy(source, from, target, to, count).into()
         }
-        extern "C" fn copy_chars(_: &Machine, source: Ref, from: i32, target: Ref, to: i32, count: i32) -> i32 {
-            copy_elements(Storage::Char, source, from, target, to, count).into()
-        }
         extern "C" fn can_store(machine: &Machine, array: Ref, value: Ref) -> i32 {
             machine.check_store(array, value).is_ok().into()
         }
@@ -265,7 +262,6 @@ impl Helper {
         }
         (match self {
             Self::ArrayCopy => array_copy as *const (),
-            Self::CopyChars => copy_chars as _,
             Self::CanStore => can_store as _,
             Self::IdentityHash => identity_hash as _,
             Self::MonitorEnter => enter as _,

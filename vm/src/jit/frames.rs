@@ -34,7 +34,6 @@ pub(super) enum Callee {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Helper {
     ArrayCopy,
-    CopyChars,
     CanStore,
     IdentityHash,
     MonitorEnter,

@@ -8,7 +8,10 @@ use classfile::Kind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::frames::{Callee, Helper};
+use super::{
+    frames::{Callee, Helper},
+    optimize::VectorLoop,
+};
 use crate::{
     heap::Storage,
     ir::{Binary, FieldId, Pc, Reg, Test, Unary, Word},
@@ -140,6 +143,12 @@ pub(super) enum Op {
     New(&'static Class),
     NewArray(&'static Class),
     Adopt,
+    /// Copies elements that have been checked. It takes what `System.arraycopy` does.
+    Copy(Storage),
+    /// Does turns of the loop with this index in [`Graph::vector_loops`].
+    Groups(usize),
+    /// A result of the last of those.
+    Reduction(usize),
     /// An object that is never made, unless the interpreter takes over. States hold its fields.
     Virtual(&'static Class),
     Call(Callee),
@@ -162,7 +171,19 @@ impl Op {
     /// Whether it has to run even if nothing uses its value.
     pub fn has_effect(self) -> bool {
         use Op::*;
-        matches!(self, Store(_) | Guard(..) | Leave(_) | BeforeLoop | Poll | Call(_) | Helper(_) | NewArray(_))
+        matches!(
+            self,
+            Store(_)
+                | Guard(..)
+                | Leave(_)
+                | BeforeLoop
+                | Poll
+                | Call(_)
+                | Helper(_)
+                | NewArray(_)
+                | Copy(_)
+                | Groups(_)
+        )
     }
 
     /// Whether objects may move.
@@ -176,7 +197,7 @@ impl Op {
             (Self::Store(written), _) => written == place,
             (Self::Call(_), Place::Field(field, _)) => !field.is_final,
             (Self::Call(_), _) | (Self::Helper(Helper::ArrayCopy), Place::Element(_)) => true,
-            (Self::Helper(Helper::CopyChars), _) => place == Place::Element(Storage::Char),
+            (Self::Copy(storage), _) => place == Place::Element(storage),
             _ => false,
         }
     }
@@ -264,6 +285,7 @@ pub(super) struct Graph {
     pub method: &'static Method,
     /// The loop at which the code is entered, if it is not at the start.
     pub entry: Option<Pc>,
+    pub vector_loops: Vec<VectorLoop>,
     /// Whether every phi has all its operands.
     pub is_complete: bool,
     floating: FxHashMap<(Op, Kind), V>,
@@ -282,6 +304,7 @@ impl Graph {
             states,
             method,
             entry,
+            vector_loops: Vec::new(),
             is_complete: false,
             floating: FxHashMap::default(),
             replacements,

@@ -1,6 +1,6 @@
 //! The core library's native methods that work on the VM itself.
 
-use super::{Trap, copy_elements, reflect};
+use super::{Trap, copy::copy_elements, reflect};
 use crate::{
     heap::Storage,
     link::Method,

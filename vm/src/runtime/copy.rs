@@ -11,7 +11,7 @@ use crate::{
 
 /// Copies between two arrays that hold `storage`, if both exist and the ranges are within them. It has no barrier.
 #[inline(always)]
-pub(crate) fn copy_elements(storage: Storage, source: Ref, from: i32, target: Ref, to: i32, count: i32) -> bool {
+pub(super) fn copy_elements(storage: Storage, source: Ref, from: i32, target: Ref, to: i32, count: i32) -> bool {
     let within =
         |array: Ref, start: i32| !array.is_null() && start >= 0 && start as usize + count as usize <= array.length();
     let fits = count >= 0 && within(source, from) && within(target, to);

@@ -18,7 +18,6 @@ use std::{
 };
 
 pub(crate) use builtin::builtin;
-pub(crate) use copy::copy_elements;
 pub(crate) use handles::{Handles, Root};
 use rustc_hash::FxHashMap;
 pub(crate) use snapshot::{Premise, State};

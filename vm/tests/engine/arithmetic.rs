@@ -101,6 +101,8 @@ const INTEGRAL: &[&str] = &[
     "A >> Y",
     "A >>> Y",
     "(A & 255) / Y",
+    "A / 7 + A % 1000003 * 9 + A / 641 * 31",
+    "A << Y | A >>> -Y",
     "(A >>> 1) % Y",
     "BOX.bitCount(A)",
     "BOX.numberOfLeadingZeros(A)",

@@ -8,7 +8,8 @@ use super::{
     plan::{Stop, plan},
 };
 use crate::{
-    ir::{CallSite, Test},
+    heap::Storage,
+    ir::{Binary, CallSite, Test},
     jit::{
         frames::{Callee, Helper},
         graph::{Op, Reason, V},
@@ -158,6 +159,7 @@ impl Builder<'_> {
         let limit = match frequency {
             _ if self.inlining.len() > MAX_DEPTH || fullness > 2.0 || code.registers > 256 => return None,
             _ if recursions > 2 || fullness > 1.0 => TRIVIAL,
+            _ if recursions == 1 && frequency > 0.3 && !self.eager => LARGE / 2,
             _ if recursions > 0 || self.eager => SMALL,
             _ if frequency > 0.1 + fullness && target.tier.inlined.get() < BUDGET / 2 => LARGE,
             _ if frequency > 0.01 + 0.1 * fullness => SMALL,
@@ -182,9 +184,11 @@ impl Builder<'_> {
             (_, "java/lang/Object", "hashCode") | (_, "java/lang/System", "identityHashCode") => {
                 self.graph.append(path.block, Op::Helper(Helper::IdentityHash), &arguments, Kind::Int, None)
             }
-            (_, "java/lang/System", "copyChars") => {
-                self.try_helper(here, &mut path, Helper::CopyChars, &arguments);
-                V::NONE
+            (_, "java/lang/System", "copyChars") => self.copy(here, &mut path, site, Storage::Char),
+            (_, "java/lang/System", "arraycopy")
+                if let Some(storage) = self.primitive_arrays(here, &mut path, site) =>
+            {
+                self.copy(here, &mut path, site, storage)
             }
             (_, "java/lang/System", "arraycopy") => {
                 let done = self.effect(&mut path, Op::Helper(Helper::ArrayCopy), &arguments, Kind::Int);
@@ -199,6 +203,39 @@ impl Builder<'_> {
         };
         path.registers[usize::from(site.dst)] = result;
         vec![path]
+    }
+
+    /// The elements of `arraycopy`'s arrays, if one is known to be of a primitive type. The other is then checked.
+    fn primitive_arrays(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite) -> Option<Storage> {
+        let registers = [0, 2].map(|index| site.arguments[index].1.reg());
+        let known = registers.iter().find_map(|&reg| self.exact_class(path, path.registers[usize::from(reg)]));
+        let class = known.filter(|class| class.component.is_some_and(Class::is_primitive))?;
+        for reg in registers {
+            let array = self.object(here, path, reg);
+            let is_same = self.value(path, Op::IsExactly(class), &[array], Kind::Int);
+            self.guard(here, path, (is_same, true), Reason::Expected);
+        }
+        class.shape.elements
+    }
+
+    fn copy(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite, storage: Storage) -> V {
+        let arguments = Self::arguments(path, site);
+        let count = arguments[4];
+        for index in [0, 2] {
+            let array = self.object(here, path, site.arguments[index].1.reg());
+            let length = self.value(path, Op::Length, &[array], Kind::Int);
+            let room = self.value(path, Op::Binary(Binary::Isub), &[length, count], Kind::Int);
+            // As unsigned numbers, so that neither the count nor the start can be negative.
+            for (most, value) in [(length, count), (room, arguments[index + 1])] {
+                let is_past = if self.graph.word_of(value) == Some(0) {
+                    value
+                } else {
+                    self.value(path, Op::Below, &[most, value], Kind::Int)
+                };
+                self.guard(here, path, (is_past, false), Reason::Expected);
+            }
+        }
+        self.effect(path, Op::Copy(storage), &arguments, Kind::Int)
     }
 }
 

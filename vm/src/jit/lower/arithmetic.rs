@@ -82,15 +82,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn binary(&mut self, op: Binary, first: V, second: V) -> Value {
-        use Binary::*;
-        let (a, b) = (self.value(first), self.value(second));
-        let is_natural = |value: V| self.graph[value].kind == Kind::Int && self.graph.range(value).0 >= 0;
-        let is_unsigned = op.divides() && is_natural(first) && is_natural(second);
         match op {
-            Idiv if is_unsigned => self.cursor.ins().udiv(a, b),
-            Irem if is_unsigned => self.cursor.ins().urem(a, b),
-            Idiv | Ldiv if self.graph.int_of(second).is_none_or(|divisor| divisor == -1) => self.divide(a, b),
-            _ => self.apply(op, a, b),
+            Binary::Imul | Binary::Lmul => self.multiply(first, second),
+            _ if op.divides() => self.divide(first, second, matches!(op, Binary::Irem | Binary::Lrem)),
+            _ => {
+                let (a, b) = (self.value(first), self.value(second));
+                self.apply(op, a, b)
+            }
         }
     }
 
@@ -119,6 +117,7 @@ impl Lowerer<'_> {
             Ishl | Lshl => ins.ishl(a, b),
             Ishr | Lshr => ins.sshr(a, b),
             Iushr | Lushr => ins.ushr(a, b),
+            Irotl | Lrotl => ins.rotl(a, b),
             Iand | Land => ins.band(a, b),
             Ior | Lor => ins.bor(a, b),
             Ixor | Lxor => ins.bxor(a, b),
@@ -145,14 +144,5 @@ impl Lowerer<'_> {
                 self.cursor.ins().sextend(I32, order)
             }
         }
-    }
-
-    /// The processor traps on the least value over -1, where Java wraps around.
-    fn divide(&mut self, a: Value, b: Value) -> Value {
-        let [minus_one, one] = [-1, 1].map(|constant| self.constant(self.type_of(a), constant));
-        let negates = self.cursor.ins().icmp(IntCC::Equal, b, minus_one);
-        let (divisor, negated) = (self.cursor.ins().select(negates, one, b), self.cursor.ins().ineg(a));
-        let dividend = self.cursor.ins().select(negates, negated, a);
-        self.cursor.ins().sdiv(dividend, divisor)
     }
 }

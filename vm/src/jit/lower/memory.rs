@@ -36,15 +36,13 @@ fn stored_type(storage: Storage) -> Type {
 
 impl Lowerer<'_> {
     fn plus(&mut self, value: Value, constant: i64) -> Value {
-        let constant = self.constant(self.type_of(value), constant);
-        self.cursor.ins().iadd(value, constant)
+        self.with_constant(Binary::Ladd, value, constant)
     }
 
     /// An index that is not negative, in bytes.
-    fn scaled(&mut self, index: Value, storage: Storage) -> Value {
-        let (index, shift) =
-            (self.cursor.ins().uextend(WORD, index), self.constant(WORD, storage.size().ilog2().into()));
-        self.cursor.ins().ishl(index, shift)
+    pub(super) fn scaled(&mut self, index: Value, storage: Storage) -> Value {
+        let index = self.cursor.ins().uextend(WORD, index);
+        if storage.size() == 1 { index } else { self.with_constant(Binary::Lshl, index, storage.size().ilog2().into()) }
     }
 
     /// A base and an offset.
@@ -163,11 +161,12 @@ impl Lowerer<'_> {
 
     /// Clears the words at these offsets, which ascend.
     fn clear(&mut self, object: Value, offsets: impl Iterator<Item = usize>) {
-        let mut offsets = offsets.peekable();
+        let (mut offsets, mut wide) = (offsets.peekable(), None);
         while let Some(offset) = offsets.next() {
             let mut zero = self.constant(WORD, 0);
             if offsets.next_if_eq(&(offset + 8)).is_some() {
-                zero = self.cursor.ins().splat(types::I64X2, zero);
+                let zeros = self.cursor.func.dfg.constants.insert(vec![0; 16].into());
+                zero = *wide.get_or_insert_with(|| self.cursor.ins().vconst(types::I64X2, zeros));
             }
             self.cursor.ins().store(UNALIGNED, zero, object, offset as i32);
         }

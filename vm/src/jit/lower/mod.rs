@@ -3,9 +3,11 @@
 mod arithmetic;
 mod calls;
 mod control;
+mod division;
 mod liveness;
 mod memory;
 mod values;
+mod vector;
 
 use std::sync::Arc;
 
@@ -88,10 +90,9 @@ impl Backend {
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
         for (name, value) in [
-            ("opt_level", "speed"),
+            // The graph is optimised already. Cranelift's own pass would keep addresses and constants alive across calls.
+            ("opt_level", "none"),
             ("enable_verifier", verify),
-            // Loads have been optimised with better knowledge, and those of the stop request must stay.
-            ("enable_alias_analysis", "false"),
             ("enable_heap_access_spectre_mitigation", "false"),
             ("enable_table_access_spectre_mitigation", "false"),
             ("unwind_info", "false"),
@@ -149,6 +150,8 @@ struct Lowerer<'a> {
     is_cold: bool,
     /// The object that this block has just allocated. It is young, and needs no write barrier.
     fresh: Option<V>,
+    /// The results of the last [`Op::Groups`].
+    reductions: Vec<Value>,
     #[expect(clippy::vec_box)]
     sites: Vec<Box<Site>>,
     callees: Vec<&'static Method>,
@@ -195,6 +198,7 @@ impl<'a> Lowerer<'a> {
             refuse: None,
             is_cold: false,
             fresh: None,
+            reductions: Vec::new(),
             sites: Vec::new(),
             callees: Vec::new(),
         }
@@ -266,6 +270,7 @@ impl<'a> Lowerer<'a> {
                 self.cursor.ins().select(condition, a, b)
             }
             Op::ClassId | Op::TableEntry(_) | Op::Length | Op::GetClass | Op::Adopt => self.header(node),
+            Op::Reduction(index) => self.reductions[index],
             Op::Load(place) => self.load(place, operands),
             Op::New(class) => self.new_object(node, class, following, live),
             Op::NewArray(class) => self.new_array(node, class, live),
@@ -286,6 +291,8 @@ impl<'a> Lowerer<'a> {
                         let exit = self.exit(node, reason);
                         self.jump(exit, &[]);
                     }
+                    Op::Groups(index) => self.reductions = self.groups(node, &self.graph.vector_loops[index]),
+                    Op::Copy(storage) => self.copy(storage, operands),
                     Op::Poll => self.poll(),
                     _ => {}
                 }

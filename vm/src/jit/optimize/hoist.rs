@@ -41,7 +41,7 @@ pub(super) fn hoist(graph: &mut Graph, cfg: &Cfg) {
         let nodes = found.blocks.iter().flat_map(|&block| &graph[block].nodes);
         let effects: FxHashSet<_> = nodes
             .map(|&node| graph[node].op)
-            .filter(|op| matches!(op, Op::Store(_) | Op::Call(_) | Op::Helper(_)))
+            .filter(|op| matches!(op, Op::Store(_) | Op::Copy(_) | Op::Call(_) | Op::Helper(_)))
             .collect();
         let (varying, effects) = (found.values(graph), effects.into_iter().collect());
         let mut hoister = Hoister {

@@ -5,10 +5,13 @@ mod clean;
 mod escape;
 mod hoist;
 mod induction;
+mod rewrite;
 mod select;
 mod simplify;
+mod vectorize;
 
 pub(super) use cfg::{Cfg, Loop};
+pub(super) use vectorize::{GROUP, VectorLoop};
 
 use super::graph::{Graph, Op};
 
@@ -31,6 +34,9 @@ pub(super) fn optimize(graph: &mut Graph) {
     }
     if changed || !cfg.loops.is_empty() {
         simplify(graph);
+    }
+    if !cfg.loops.is_empty() {
+        vectorize::vectorize(graph, &Cfg::of(graph));
     }
 }
 

@@ -4,7 +4,7 @@ use classfile::Kind;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Cfg, induction::Induction};
+use super::{Cfg, induction::Induction, rewrite::rewrite};
 use crate::{
     heap::Storage,
     ir::{Test, Unary},
@@ -44,6 +44,8 @@ struct Simplifier<'a> {
     values: Facts<(Op, Operands), V>,
     conditions: Facts<V, bool>,
     classes: Facts<V, &'static Class>,
+    /// The references that are not null.
+    present: Facts<V, ()>,
     /// The counters that cannot be negative.
     counters: Vec<V>,
     memory: Vec<Cell>,
@@ -64,6 +66,7 @@ pub(super) fn simplify(graph: &mut Graph, cfg: &Cfg) {
         values,
         conditions,
         classes,
+        present: Facts(FxHashMap::default()),
         counters,
         memory: Vec::new(),
         memories,
@@ -75,6 +78,7 @@ impl Simplifier<'_> {
     fn visit(&mut self, block: B) {
         self.block = block;
         self.memory = self.incoming_memory();
+        self.simplify_phis();
         if let [predecessor] = self.graph[block].predecessors[..]
             && let End::Branch(condition, [yes, _]) = self.graph[predecessor].end
         {
@@ -82,6 +86,7 @@ impl Simplifier<'_> {
         }
         for node in std::mem::take(&mut self.graph[block].nodes) {
             self.graph.resolve_operands(node);
+            rewrite(self.graph, node);
             match self.simplified(node) {
                 Some(value) => self.graph.replace(node, value),
                 None => self.graph[block].nodes.push(node),
@@ -99,6 +104,33 @@ impl Simplifier<'_> {
             };
         }
         self.memories[block.index()] = Some(std::mem::take(&mut self.memory));
+    }
+
+    /// Merges equal phis, and notes those that no path makes null.
+    fn simplify_phis(&mut self) {
+        let mut kept = Vec::<V>::new();
+        for phi in std::mem::take(&mut self.graph[self.block].phis) {
+            self.graph.resolve_operands(phi);
+            if let Some(&same) = kept.iter().find(|&&other| self.graph[other].operands == self.graph[phi].operands) {
+                self.graph.replace(phi, same);
+                continue;
+            }
+            kept.push(phi);
+            let is_present = |(&value, &from): (&V, &B)| {
+                self.graph.is_non_null(value) || self.present.get(&value, self.cfg, from).is_some()
+            };
+            if self.graph[phi].operands.iter().zip(&self.graph[self.block].predecessors).all(is_present) {
+                self.present.add(phi, self.block, ());
+            }
+        }
+        self.graph[self.block].phis = kept;
+    }
+
+    /// The object, if the operation tests one for null.
+    fn null_tested(&self, op: Op, operands: &[V]) -> Option<V> {
+        let is_test = op == Op::Compare(Test { kind: Kind::Reference, outcomes: Test::EQUAL })
+            && self.graph.word_of(operands[1]).is_some();
+        is_test.then(|| operands[0])
     }
 
     fn incoming_memory(&mut self) -> Vec<Cell> {
@@ -143,6 +175,11 @@ impl Simplifier<'_> {
 
     fn learn(&mut self, condition: V, holds: bool) {
         self.conditions.add(condition, self.block, holds);
+        if let Some(object) =
+            self.null_tested(self.graph[condition].op, &self.graph[condition].operands).filter(|_| !holds)
+        {
+            self.present.add(object, self.block, ());
+        }
         if let (Op::IsExactly(class), true) = (self.graph[condition].op, holds) {
             self.classes.add(self.graph[condition].operands[0], self.block, class);
         }
@@ -183,6 +220,12 @@ impl Simplifier<'_> {
             .or_else(|| self.graph.fold(op, &operands, kind));
         if folded.is_some() {
             return folded;
+        }
+        if self
+            .null_tested(op, &operands)
+            .is_some_and(|object| self.present.get(&object, self.cfg, self.block).is_some())
+        {
+            return Some(self.graph.int(0));
         }
         if op == Op::Below && self.is_in_bounds(operands[0], operands[1]) {
             return Some(self.graph.int(1));

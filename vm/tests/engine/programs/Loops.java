@@ -21,6 +21,16 @@ public class Loops {
         (a, b, from, to) -> { byte[] c = new byte[a.length]; for (int i = from; i < to; i++) c[i] = (byte) a[0]; return Arrays.hashCode(c); },
         (a, b, from, to) -> { char[] c = new char[a.length]; Arrays.fill(c, from, to, (char) to); return Arrays.hashCode(c); },
         (a, b, from, to) -> { long[] c = new long[a.length]; for (int i = from; i < to; i++) c[i] = (c[i] + to) * 5 << 33; return Arrays.hashCode(c); },
+        (a, b, from, to) -> { int odd = 0; for (int i = from; i < to; i++) { odd += (b[i] & 1) == 0 ? 0 : 1; a[i] = b[i] < to ? i : ~i; } return odd; },
+        (a, b, from, to) -> { for (int i = 0; i < to - from; i++) a[i + from] ^= (byte) i + (char) -i; return 0; },
+        (a, b, from, to) -> {
+            byte[] c = new byte[a.length]; short[] s = new short[a.length]; char[] t = new char[a.length]; double[] d = new double[a.length]; long sum = 0;
+            for (int i = from; i < to; i++) { c[i] = (byte) a[i]; s[i] = (short) (a[i] >> 3); t[i] = (char) -a[i]; d[i] = a[i] + 0.5; }
+            for (int i = from; i < to; i++) sum ^= (long) c[i] * s[i] + t[i];
+            return sum + Arrays.hashCode(d);
+        },
+        (a, b, from, to) -> { int[] c = a.clone(), d = new int[70]; System.arraycopy(c, from, d, 2, to); System.arraycopy(d, 1, d, from, to); return Arrays.hashCode(d); },
+        (a, b, from, to) -> { byte[] c = new byte[70]; for (int i = 0; i < 70; i++) c[i] = (byte) i; System.arraycopy(c, from, c, 2, to); System.arraycopy(c, 0, c, 1, 37); return Arrays.hashCode(c); },
         (a, b, from, to) -> {
             double[] c = new double[a.length]; float[] f = new float[a.length]; double sum = 0;
             for (int i = 0; i < c.length; i++) f[i] = (float) (c[i] = a[i] / 7d);

@@ -1,0 +1,114 @@
+//! Integer division, and multiplication by constants.
+//!
+//! A constant divisor becomes a multiplication by its reciprocal, after Granlund and Montgomery, "Division by Invariant
+//! Integers using Multiplication".
+
+use classfile::Kind;
+use cranelift_codegen::ir::{
+    InstBuilder, Value,
+    condcodes::IntCC,
+    types::{I32, I64},
+};
+
+use super::Lowerer;
+use crate::{ir::Binary, jit::graph::V};
+
+impl Lowerer<'_> {
+    fn signed_constant(&self, value: V) -> Option<i64> {
+        self.graph
+            .word_of(value)
+            .map(|word| if self.graph[value].kind == Kind::Int { (word as i32).into() } else { word as i64 })
+    }
+
+    /// Applies an operation whose second operand is a constant of the first's type.
+    pub(super) fn with_constant(&mut self, op: Binary, value: Value, constant: i64) -> Value {
+        let constant = self.constant(self.type_of(value), constant);
+        self.apply(op, value, constant)
+    }
+
+    pub(super) fn multiply(&mut self, first: V, second: V) -> Value {
+        let a = self.value(first);
+        match self.signed_constant(second) {
+            Some(factor) => self.times(a, factor),
+            None => {
+                let b = self.value(second);
+                self.cursor.ins().imul(a, b)
+            }
+        }
+    }
+
+    /// A shift and an addition take two cycles, and a multiplication three.
+    fn times(&mut self, value: Value, factor: i64) -> Value {
+        let near = [(0, Binary::Iadd), (1, Binary::Iadd), (-1, Binary::Isub)];
+        match near
+            .into_iter()
+            .find(|(step, _)| (2..1 << 30).contains(&factor) && ((factor - step) as u64).is_power_of_two())
+        {
+            Some((step, op)) => {
+                let shifted = self.with_constant(Binary::Ishl, value, (factor - step).ilog2().into());
+                if step == 0 { shifted } else { self.apply(op, shifted, value) }
+            }
+            None => self.with_constant(Binary::Imul, value, factor),
+        }
+    }
+
+    /// The divisor is not zero.
+    pub(super) fn divide(&mut self, first: V, second: V, wants_remainder: bool) -> Value {
+        let is_natural = |value: V| self.graph[value].kind == Kind::Int && self.graph.range(value).0 >= 0;
+        let (is_natural, are_natural) = (is_natural(first), is_natural(first) && is_natural(second));
+        let a = self.value(first);
+        if let Some(divisor) = self.signed_constant(second).filter(|&divisor| divisor != 0) {
+            let size = divisor.unsigned_abs();
+            if wants_remainder && is_natural && size.is_power_of_two() {
+                return self.with_constant(Binary::Iand, a, size as i64 - 1);
+            }
+            let quotient = self.quotient(a, size, is_natural);
+            if wants_remainder {
+                let product = self.times(quotient, size as i64);
+                return self.cursor.ins().isub(a, product);
+            }
+            return if divisor < 0 { self.cursor.ins().ineg(quotient) } else { quotient };
+        }
+        let b = self.value(second);
+        match (are_natural, wants_remainder) {
+            (true, true) => self.cursor.ins().urem(a, b),
+            (true, false) => self.cursor.ins().udiv(a, b),
+            (false, true) => self.cursor.ins().srem(a, b),
+            // The processor traps on the least value over -1, where Java wraps around.
+            (false, false) => {
+                let [minus_one, one] = [-1, 1].map(|constant| self.constant(self.type_of(a), constant));
+                let negates = self.cursor.ins().icmp(IntCC::Equal, b, minus_one);
+                let (divisor, negated) = (self.cursor.ins().select(negates, one, b), self.cursor.ins().ineg(a));
+                let dividend = self.cursor.ins().select(negates, negated, a);
+                self.cursor.ins().sdiv(dividend, divisor)
+            }
+        }
+    }
+
+    /// Rounds towards zero.
+    fn quotient(&mut self, dividend: Value, divisor: u64, is_natural: bool) -> Value {
+        let bits = self.type_of(dividend).bits();
+        let sign = self.with_constant(Binary::Ishr, dividend, i64::from(bits) - 1);
+        if divisor.is_power_of_two() {
+            let bias = self.with_constant(Binary::Iand, sign, (divisor - 1) as i64);
+            let biased = if is_natural { dividend } else { self.cursor.ins().iadd(dividend, bias) };
+            return self.with_constant(Binary::Ishr, biased, divisor.ilog2().into());
+        }
+        // The least shift at which the rounded-up reciprocal is exact for every dividend.
+        let reciprocal = |shift: u32| (1u128 << (bits + shift)) / u128::from(divisor) + 1;
+        let is_exact = |&shift: &u32| reciprocal(shift) * u128::from(divisor) - (1 << (bits + shift)) <= 2 << shift;
+        let shift = (0..divisor.ilog2()).find(is_exact).unwrap_or(divisor.ilog2());
+        let factor = reciprocal(shift) as i64;
+        let floor = if bits == 32 {
+            let wide = self.cursor.ins().sextend(I64, dividend);
+            let product = self.with_constant(Binary::Imul, wide, factor);
+            let floor = self.with_constant(Binary::Ishr, product, (32 + shift).into());
+            self.cursor.ins().ireduce(I32, floor)
+        } else {
+            let high = self.with_constant(Binary::MultiplyHigh, dividend, factor);
+            let high = if factor < 0 { self.cursor.ins().iadd(high, dividend) } else { high };
+            self.with_constant(Binary::Ishr, high, shift.into())
+        };
+        if is_natural { floor } else { self.cursor.ins().isub(floor, sign) }
+    }
+}

@@ -1,0 +1,64 @@
+//! Replaces arithmetic by a cheaper or more regular form.
+
+use classfile::Kind;
+
+use crate::{
+    ir::{Binary, Unary, ops::Apply},
+    jit::graph::{Graph, Op, V},
+};
+
+/// Changes the node in place, until no rule applies.
+pub(super) fn rewrite(graph: &mut Graph, node: V) {
+    while let Op::Binary(op) = graph[node].op
+        && let Some((op, a, b)) = rule(graph, op, graph[node].operands[0], graph[node].operands[1])
+    {
+        (graph[node].op, graph[node].operands) = (Op::Binary(op), [a, b][..].into());
+    }
+}
+
+fn rule(graph: &mut Graph, op: Binary, a: V, b: V) -> Option<(Binary, V, V)> {
+    use Binary::*;
+    let kind = op.signature().1;
+    let Some(constant) = graph.word_of(b) else {
+        return if op.commutes() && graph.word_of(a).is_some() {
+            Some((op, b, a))
+        } else {
+            rotation(graph, op, a, b).or_else(|| rotation(graph, op, b, a))
+        };
+    };
+    match op {
+        Isub | Lsub => {
+            Some((if op == Isub { Iadd } else { Ladd }, a, graph.constant(kind, op.specialize(Apply(0, constant)))))
+        }
+        Imul | Lmul if constant.is_power_of_two() => {
+            Some((if op == Imul { Ishl } else { Lshl }, a, graph.int(constant.ilog2() as i32)))
+        }
+        Iadd | Ladd | Iand | Land | Ior | Lor | Ixor | Lxor if graph[a].op == Op::Binary(op) => {
+            let (inner, other) = (graph[a].operands[0], graph.word_of(graph[a].operands[1])?);
+            Some((op, inner, graph.constant(kind, op.specialize(Apply(other, constant)))))
+        }
+        // The reciprocal of a power of two is exact.
+        Ddiv if constant << 12 == 0 && f64::from_bits(constant).recip().is_normal() => {
+            Some((Dmul, a, graph.constant(Kind::Double, f64::from_bits(constant).recip().to_bits())))
+        }
+        _ => None,
+    }
+}
+
+/// `x << n | x >>> -n`.
+fn rotation(graph: &Graph, op: Binary, left: V, right: V) -> Option<(Binary, V, V)> {
+    let (shifts, rotate, bits) = match op {
+        Binary::Ior => ([Binary::Ishl, Binary::Iushr], Binary::Irotl, 32),
+        Binary::Lor => ([Binary::Lshl, Binary::Lushr], Binary::Lrotl, 64),
+        _ => return None,
+    };
+    if [graph[left].op, graph[right].op] != shifts.map(Op::Binary)
+        || graph[left].operands[0] != graph[right].operands[0]
+    {
+        return None;
+    }
+    let (up, down) = (graph[left].operands[1], graph[right].operands[1]);
+    let negates = |a: V, b: V| graph[a].op == Op::Unary(Unary::Ineg) && graph[a].operands[0] == b;
+    let cancel = graph.int_of(up).zip(graph.int_of(down)).is_some_and(|(up, down)| up.wrapping_add(down) % bits == 0);
+    (cancel || negates(up, down) || negates(down, up)).then(|| (rotate, graph[left].operands[0], up))
+}
