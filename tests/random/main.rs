@@ -30,7 +30,7 @@ use sabotage::Fault;
 use variant::Variant;
 
 /// Programs for each run of javac and of the rewriter. Batches start at its multiples, and each has its own variants.
-const BATCH: u64 = 50;
+const BATCH: u64 = 100;
 /// One fault tends to show in many batches.
 const MOST_FAILURES: usize = 5;
 

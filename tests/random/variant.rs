@@ -108,8 +108,9 @@ fn run_embedded(
 ) -> Result<String, Box<dyn std::error::Error>> {
     let folder = TempDir::new()?;
     let output = folder.path().join("output");
-    let mut vm =
-        Vm::builder().files(classes).jit(jit).stress_collector(stress).stdout(File::create(&output)?).build()?;
+    // Compiling early and in step makes the use of profiles, and the entry into running loops, repeatable.
+    let builder = Vm::builder().compile_after(40).compile_in_background(false);
+    let mut vm = builder.files(classes).jit(jit).stress_collector(stress).stdout(File::create(&output)?).build()?;
     let (running, ended) = mpsc::channel::<()>();
     let stopper = vm.stopper();
     thread::spawn(move || {

@@ -1,6 +1,7 @@
 //! The native methods of the core class library, other than those that are part of the VM itself.
 
 mod arrays;
+mod big;
 mod floats;
 mod host;
 mod math;
@@ -19,6 +20,7 @@ pub(crate) fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> 
         "lang/FloatText" => floats::find(name),
         "lang/Character" | "lang/String" | "nio/charset/Charset" => text::find(name),
         "lang/System" | "lang/Thread" | "lang/ClassLoader" => host::find(name),
+        "math/BigInteger" => big::find(name),
         "util/Arrays" => arrays::find(name, descriptor),
         _ => None,
     };

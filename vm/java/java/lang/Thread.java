@@ -37,6 +37,10 @@ public class Thread implements Runnable {
     public static void dumpStack() { new Exception("Stack trace").printStackTrace(); }
     public static void sleep(long millis) throws InterruptedException { sleep(millis, 0); }
 
+    public static void sleep(java.time.Duration time) throws InterruptedException {
+        if (!time.isNegative()) sleep(time.toMillis(), time.getNano() % 1_000_000);
+    }
+
     public static void sleep(long millis, int nanos) throws InterruptedException {
         if (millis < 0) throw new IllegalArgumentException("timeout value is negative");
         if (nanos < 0 || nanos > 999_999) throw new IllegalArgumentException("nanosecond timeout value out of range");
@@ -57,6 +61,12 @@ public class Thread implements Runnable {
                 + "\": the embedded VM has one thread. Make it an IRunnable and give it to an executor, or run on a JVM");
     }
 
+    public final void join(long millis) throws InterruptedException {
+        synchronized (this) {
+            if (isAlive()) wait(millis);
+        }
+    }
+
     public void run() {
         if (task != null) task.run();
     }
@@ -70,6 +80,7 @@ public class Thread implements Runnable {
     public final boolean isDaemon() { return daemon; }
     public final void setDaemon(boolean daemon) { this.daemon = daemon; }
     public final boolean isAlive() { return this == MAIN; }
+    public final void join() throws InterruptedException { join(0); }
     public final boolean isVirtual() { return false; }
     public void interrupt() { interrupted = true; }
     public boolean isInterrupted() { return interrupted; }

@@ -126,6 +126,10 @@ final class FormatField {
     }
 
     private String integer(Object argument) {
+        if (argument instanceof java.math.BigInteger big) {
+            String digits = grouped(big.abs().toString(conversion == 'd' ? 10 : conversion == 'x' ? 16 : 8));
+            return signed(big.signum() < 0, has('#') ? (conversion == 'x' ? "0x" : "0") + digits : digits, true);
+        }
         long mask = -1L >>> 64 - bits(argument);
         long value = ((Number) argument).longValue();
         if (conversion == 'd') return signed(value < 0, grouped(Long.toString(value).substring(value < 0 ? 1 : 0)), true);

@@ -1,6 +1,10 @@
 import java.io.*;
+import java.lang.ref.*;
+import java.math.BigInteger;
 import java.nio.*;
 import java.nio.charset.*;
+import java.time.*;
+import java.time.temporal.*;
 import java.util.*;
 import java.util.concurrent.*;
 import java.util.concurrent.atomic.*;
@@ -279,6 +283,27 @@ class Samples {
     static Matcher a_Matcher() {
         return Stream.of(a_Pattern().matcher(a_String())).peek(Matcher::find).findFirst().get();
     }
+
+    static BigInteger a_BigInteger() { return BigInteger.valueOf(any_long()).pow(of(1, 1, 1, 3)); }
+    static Duration a_Duration() { return Duration.ofNanos(any_long()).plusMinutes(a_int()); }
+    static Instant a_Instant() { return Instant.ofEpochMilli(any_int() * of(1L, 1000L, 20_000L)); }
+    static Temporal a_Temporal() { return a_Instant(); }
+    static TemporalAmount a_TemporalAmount() { return a_Duration(); }
+
+    static HexFormat a_HexFormat() {
+        return of(HexFormat.of(), HexFormat.ofDelimiter(" ").withPrefix("$").withUpperCase());
+    }
+
+    static Base64.Encoder a_Encoder() { return of(Base64.getEncoder(), Base64.getUrlEncoder().withoutPadding()); }
+    static Base64.Decoder a_Decoder() { return of(Base64.getDecoder(), Base64.getMimeDecoder()); }
+
+    static Scanner a_Scanner() {
+        return new Scanner(of(a_String(), " 12 x", "-1,234\r\n5", "2.5e3", "1f", "TRUE", "300", "\n\n"));
+    }
+
+    static Reference a_Reference() { return of(new WeakReference("a"), new SoftReference("b")); }
+    static LinkedBlockingQueue a_LinkedBlockingQueue() { return filled(new LinkedBlockingQueue(9)); }
+    static ArrayBlockingQueue a_ArrayBlockingQueue() { return filled(new ArrayBlockingQueue(9)); }
 
     static ByteOrder a_ByteOrder() { return of(ByteOrder.BIG_ENDIAN, ByteOrder.LITTLE_ENDIAN); }
 

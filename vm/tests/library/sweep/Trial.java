@@ -75,7 +75,7 @@ abstract class Trial {
         String name = value.getClass().getName();
         if (value instanceof Comparator) name = "";
         if (value instanceof Map.Entry || value instanceof Class || value instanceof java.nio.charset.Charset
-                || name.matches("java.*(Optional|BitSet|Joiner|Statistics|Atomic|Pattern|Formatter|Locale|Order|Element)[A-Za-z]*")) {
+                || name.matches("java.*(Duration|Instant|Optional|BitSet|Joiner|Statistics|Atomic|Pattern|Formatter|Locale|Order|Element)[A-Za-z]*")) {
             return value.toString();
         }
         try {
@@ -86,6 +86,7 @@ abstract class Trial {
     }
 
     private static String usedUp(Object value) throws IOException {
+        if (value instanceof HexFormat format) return format.formatHex(new byte[] {1, -2});
         if (value instanceof Iterator<?> elements) return all(elements, true);
         if (value instanceof Enumeration<?> elements) return show(Collections.list(elements), true);
         if (value instanceof BaseStream<?, ?> stream) return all(stream.iterator(), true);
