@@ -84,7 +84,7 @@ impl<'a> Draft<'a> {
         let Some(run) = run.filter(|run| is_concrete(class) && !run.is_static()) else { return Ok(()) };
         let woven = weaver.thread(class, &run)?;
         thread::link_thread(&mut self.builder, class);
-        self.companions.push(thread::generate_thread(context, class, &woven.storage.fields));
+        self.companions.push(thread::generate_thread(context, class, &woven.storage));
         self.reports.extend(weaver.explain.then(|| woven.report(class, &run, None)));
         self.add(woven);
         Ok(())

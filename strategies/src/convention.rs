@@ -4,7 +4,7 @@
 //! parameters of its own. Both take the callee's frame last. A caller resumes a callee with the same kind of call and
 //! the same receiver that it entered it with.
 
-use classfile::{Kind, Text, descriptor};
+use classfile::{Constant, Insn, Kind, Text, descriptor};
 
 use crate::runtime::{CARRIED_FRAME, CARRIER, FRAME, FUSED_STRAND, tag};
 
@@ -18,7 +18,8 @@ pub enum Convention {
     /// Methods take the thread and a frame. Void ones return the flag; the others return their result, and set a flag
     /// on the thread.
     Hybrid,
-    /// The same with only a frame, which also holds the flag. Any method may be trampolined.
+    /// The same with only a frame, which also holds the flag. An `int` comes back in a `long` that has room for the
+    /// flag. Any method may be trampolined.
     Fused,
 }
 
@@ -33,6 +34,13 @@ pub(crate) enum Signal {
     ResultAndThread(Kind),
     /// It returns its result, and sets a flag in its frame.
     ResultAndFrame(Kind),
+    /// It returns its `int` result as a `long`, or a `long` that no `int` has.
+    Widened,
+}
+
+/// The result of a method that has suspended. Only when a caller gets this does it have to look for a flag.
+pub(crate) fn placeholder(kind: Kind) -> Insn {
+    Insn::Const(if kind == Kind::Long { Constant::Long(i64::MIN) } else { Constant::zero(kind) })
 }
 
 /// The name and descriptor of a method.
@@ -67,6 +75,7 @@ impl Convention {
             (None, _) => Signal::Flag,
             (Some(kind), Self::Frequent3 | Self::Frequent4) => Signal::FlagAndThread(kind),
             (Some(kind), Self::Hybrid) => Signal::ResultAndThread(kind),
+            (Some(Kind::Int), Self::Fused) => Signal::Widened,
             (Some(kind), Self::Fused) => Signal::ResultAndFrame(kind),
         }
     }
@@ -75,6 +84,7 @@ impl Convention {
         let thread = if self.passes_thread() { descriptor::of_class(CARRIER) } else { String::new() };
         let result = match self.signal(method) {
             Signal::Flag | Signal::FlagAndThread(_) => "Z",
+            Signal::Widened => "J",
             Signal::ResultAndThread(_) | Signal::ResultAndFrame(_) => descriptor::result(method),
         };
         format!("({parameters}{thread}L{};){result}", self.frame_class()).into()

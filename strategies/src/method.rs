@@ -5,12 +5,14 @@ use classfile::{Body, Insn, InvokeKind, Kind, MAX_CODE_SIZE, Method, MethodAcces
 use indexmap::IndexSet;
 
 use crate::{
+    Optimisations,
     context::{Context, NewMethod, load_arguments, return_of},
     convention::Signature,
-    flatten::{DEFAULT_BUDGET, Flat, Flattener, Helper, Host, Shape},
+    flatten::{Budget, DEFAULT_BUDGET, Flat, Flattener, Helper, Host, Shape, count_waits},
     generate::{resumer, thread},
     report::{CallOutcome, CallReport, Generated, MethodReport, PointReport, Treatment},
     runtime::{call_virtual, is_yield, yield_marker},
+    tidy::tidy,
     weave::{Form, Keeper, Plan, Storage, emit},
 };
 
@@ -128,7 +130,9 @@ impl Weaver<'_> {
         let flat = self.flattener.flat(method, None).map_err(|error| Diagnostic::unanalysable(method, &error))?;
         let never_yields = context.program.never_yields(method);
         if !never_yields && flat.shape != Shape::YieldsLast || job.keeper != Keeper::Frame {
-            return self.smallest_needed(&job, &flat, |budget| self.flattener.flat_within(method, None, budget));
+            return self.smallest_needed(&job, &flat, |budget| {
+                self.flattener.flat_within(method, None, Budget::of_method(budget))
+            });
         }
         let helper = Helper::Body(method.clone(), None);
         let yield_line = flat.body.code.iter().find(|op| is_yield(&op.insn)).map(|op| op.line);
@@ -162,12 +166,22 @@ impl Weaver<'_> {
             && context.program.body(run).is_some();
         let flatten = |budget: usize| {
             if is_own && !context.program.never_yields(run) {
-                return self.flattener.flat_within(run, Some(class), budget);
+                return self.flattener.flat_within(run, Some(class), Budget::of_thread(budget));
             }
             let call = [Insn::Load(Kind::Reference, 0), call_virtual(&class.name, "run", "()V")];
             let code = if context.program.role(run) == Role::Interrupt { vec![yield_marker()] } else { call.into() };
             let body = Body::of(1, code.into_iter().chain([Insn::Return(None)]));
-            self.flattener.flatten(&Host { class, method: run, exact: Some(class), group: None, budget }, body)
+            self.flattener.flatten(
+                &Host {
+                    class,
+                    method: run,
+                    exact: Some(class),
+                    group: None,
+                    budget: Budget::of_thread(budget),
+                    unrolled: None,
+                },
+                body,
+            )
         };
         let flat = flatten(DEFAULT_BUDGET).map_err(|error| Diagnostic::unanalysable(run, &error))?;
         self.smallest_needed(&job, &flat, flatten)
@@ -214,9 +228,13 @@ impl Weaver<'_> {
         Ok(compact)
     }
 
-    fn weave(&self, job: &Job<'_>, body: Body, compact: bool) -> Result<Woven, Diagnostic> {
+    fn weave(&self, job: &Job<'_>, mut body: Body, compact: bool) -> Result<Woven, Diagnostic> {
         let (context, method) = (self.context, job.method);
         let failed = |error: FlowError| Diagnostic::unanalysable(method, &error);
+        if matches!(job.keeper, Keeper::Thread(_)) && context.uses(Optimisations::IDLE_COUNTER) {
+            tidy(&mut body);
+            count_waits(context, &mut body);
+        }
         let plan = Plan::new(context, job.class, method, body, job.keeper.clone()).map_err(failed)?;
         let copy = |form: Form| {
             let mut body = emit(&plan, form, compact);

@@ -3,7 +3,7 @@ use bitflags::bitflags;
 bitflags! {
     /// Optimisations that can be switched one by one. No choice changes what a program does.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub struct Optimisations: u16 {
+    pub struct Optimisations: u32 {
         /// Save only the locals that are read again.
         const LIVENESS = 1;
         /// Save a value that is in several slots once.
@@ -30,13 +30,17 @@ bitflags! {
         const DIRECT_STEPS = 1 << 11;
         /// Resume a recursive method at its innermost frame. Only in the fused convention.
         const TRAMPOLINE = 1 << 12;
+        /// Inline a small recursive method into itself, once.
+        const UNROLL = 1 << 13;
+        /// Count down a run or a counted loop of bare yields outside the state machine.
+        const IDLE_COUNTER = 1 << 14;
     }
 }
 
 impl Optimisations {
-    /// Those that work within one method, and that every built-in strategy has.
+    /// Those that every built-in strategy has: the ones listed before [`Self::HOIST`].
     pub fn local() -> Self {
-        Self::all() - Self::HOIST - Self::FLATTEN - Self::DEVIRTUALISE - Self::DIRECT_STEPS - Self::TRAMPOLINE
+        Self::from_bits_truncate(Self::HOIST.bits() - 1)
     }
 
     /// Each optimisation in the set, with its name on the command line, such as `save-changed`.

@@ -28,6 +28,11 @@ pub(crate) fn is_yield(insn: &Insn) -> bool {
     matches!(insn, Insn::Invoke(_, method) if method.name == YIELD)
 }
 
+/// Pops the number of further steps that the next yield lasts. Only in a thread's state machine.
+pub(crate) fn idle_marker() -> Insn {
+    call_static(STRAND, "<idle>", "(I)V")
+}
+
 /// A short tag that tells apart generated names. The same on every platform, because other jars rely on it.
 pub(crate) fn tag(parts: &[&str]) -> String {
     let mut hasher = fnv::FnvHasher::default();

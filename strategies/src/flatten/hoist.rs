@@ -3,7 +3,7 @@
 use analyzer::{Analysis, Call, ClassRef, FlowError, MethodRef, Step, solve};
 use classfile::{Body, Handler, Insn, InvokeKind, Member, Method, MethodAccessFlags as Flags, Text};
 
-use super::Flattener;
+use super::{Flattener, outline::Operation};
 use crate::{
     context::{Context, NewMethod, load_arguments, return_of},
     runtime::{is_yield, tag, yield_marker},
@@ -19,6 +19,9 @@ pub(crate) enum Shape {
     /// In any other way.
     General,
 }
+
+/// In the name of every helper.
+pub(super) const HELPER: &str = "$body$";
 
 const BEFORE: u8 = 1;
 const AFTER: u8 = 2;
@@ -77,13 +80,15 @@ pub(crate) enum Helper {
     Body(MethodRef, Option<ClassRef>),
     /// Does nothing. Calling it initialises the class, as the inlined call would have.
     Initialise(ClassRef),
+    /// One instruction of a method that is inlined elsewhere.
+    Operation(Operation),
 }
 
 impl Helper {
     pub fn class(&self) -> &ClassRef {
         match self {
             Self::Body(method, _) => &method.class,
-            Self::Initialise(class) => class,
+            Self::Initialise(class) | Self::Operation(Operation { class, .. }) => class,
         }
     }
 
@@ -95,10 +100,11 @@ impl Helper {
                 let tag = tag(&[&method.class.name, exact.as_ref().map_or("", |class| &class.name)]);
                 let kept = method.access & (Flags::STATIC | Flags::SYNCHRONIZED | Flags::STRICT);
                 let last = if method.class.is_interface() { Flags::empty() } else { Flags::FINAL };
-                Method::new(open | kept | last, format!("{}{BODY}{tag}", method.name), &method.descriptor)
+                Method::new(open | kept | last, format!("{}{HELPER}{tag}", method.name), &method.descriptor)
             }
+            Self::Operation(operation) => Method::new(open | Flags::STATIC, &operation.name, &operation.descriptor),
             Self::Initialise(class) => {
-                Method::new(open | Flags::STATIC, format!("initialise{BODY}{}", tag(&[&class.name])), "()V")
+                Method::new(open | Flags::STATIC, format!("initialise{HELPER}{}", tag(&[&class.name])), "()V")
             }
         }
     }
@@ -116,7 +122,7 @@ impl Helper {
 
     /// Whether a method of this name is one of these.
     pub fn is_named(name: &Text) -> bool {
-        name.contains(BODY)
+        name.contains(HELPER)
     }
 
     /// The code of an interruptible method that calls this body, and then yields on `yield_line` if there is one.
@@ -137,6 +143,7 @@ impl Helper {
                 let flat = flattener.flat(method, exact.as_ref())?;
                 (flat.body.clone(), flat.sources.iter().cloned().collect())
             }
+            Self::Operation(operation) => (operation.body(), Vec::new()),
             Self::Initialise(_) => (Body::of(0, [Insn::Return(None)]), Vec::new()),
         };
         body.code.retain(|op| !is_yield(&op.insn));
@@ -144,5 +151,3 @@ impl Helper {
         Ok((flattener.context.finish(&self.class().name, self.declaration(), body)?, sources))
     }
 }
-
-const BODY: &str = "$body$";

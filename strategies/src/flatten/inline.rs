@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use analyzer::{ClassRef, MethodRef};
-use classfile::{Body, Condition, Constant, Frame, Handler, Insn, Kind, Label, Mark, Op, Type, Variable, descriptor};
+use analyzer::ClassRef;
+use classfile::{
+    Body, Condition, Constant, Frame, Handler, Insn, InvokeKind, Kind, Label, Mark, Op, Type, Variable, descriptor,
+};
 
 use super::{
     Host, Site,
-    portable::{is_never_null, shares_source},
+    choose::Expansion,
+    portable::{Outlined, is_never_null, shares_source},
 };
 use crate::{context::Context, normalise::stores_to, runtime::get_class};
 
@@ -29,6 +32,11 @@ struct Argument {
     slot: u16,
     /// Pushes it: a constant, a local of the caller, or its own place among the callee's locals.
     source: Insn,
+}
+
+/// Stands before the call that a failed guard leads to. It is never encoded.
+pub(super) fn guard_failed() -> Insn {
+    Insn::Frame(Arc::new(Frame { first_local: Some(u16::MAX), locals: Vec::new(), stack: Vec::new() }))
 }
 
 impl Arguments {
@@ -63,6 +71,7 @@ impl<'a> Inliner<'a> {
     pub fn take_arguments(&mut self, site: &Site<'_>) -> Arguments {
         let kinds = site
             .receiver
+            .as_ref()
             .map(|_| Kind::Reference)
             .into_iter()
             .chain(descriptor::parameter_kinds(&site.member.descriptor));
@@ -90,7 +99,7 @@ impl<'a> Inliner<'a> {
 
     /// Throws as the call would for a null receiver.
     pub fn check_receiver(&mut self, site: &Site<'_>, arguments: &Arguments) {
-        if site.receiver.is_some_and(|receiver| !is_never_null(self.context, receiver)) {
+        if site.receiver.as_ref().is_some_and(|receiver| !is_never_null(self.context, receiver)) {
             self.emit(site.op, [arguments.0[0].source.clone(), get_class(), Insn::pop(Kind::Reference)]);
         }
     }
@@ -108,16 +117,17 @@ impl<'a> Inliner<'a> {
         self.emit(site.op, [Insn::Label(end), Insn::Frame(Arc::new(frame))]);
     }
 
-    /// Appends `callee`, the code of `method`, with each return as a jump to `end`.
+    /// Appends the callee's code, with each return as a jump to `end`.
     pub fn inline(
         &mut self,
         place: &Op,
-        method: &MethodRef,
-        callee: &Body,
+        expansion: &Expansion,
+        outlined: &Outlined,
         arguments: &Arguments,
         cast: Option<&ClassRef>,
         end: Label,
     ) {
+        let (method, callee) = (&expansion.target, &expansion.callee.body);
         let base = self.base;
         self.reserve(callee.max_locals);
         // A parameter that the callee never changes needs no copy.
@@ -156,8 +166,15 @@ impl<'a> Inliner<'a> {
             _ => None,
         });
 
-        for op in &callee.code {
-            let mut insn = match op.insn.clone() {
+        for (index, op) in callee.code.iter().enumerate() {
+            let insn = match outlined.get(&index) {
+                None => op.insn.clone(),
+                Some(None) => continue,
+                Some(Some(operation)) => {
+                    Insn::Invoke(InvokeKind::Static, method.class.member(&operation.name, &operation.descriptor))
+                }
+            };
+            let mut insn = match insn {
                 Insn::Load(kind, slot) => {
                     substitute(slot).cloned().unwrap_or(Insn::Load(kind, base.saturating_add(slot)))
                 }
@@ -169,7 +186,7 @@ impl<'a> Inliner<'a> {
                     let frame = Arc::make_mut(&mut shared);
                     let first = frame.first_local.unwrap_or(0);
                     frame.first_local = Some(base.saturating_add(first));
-                    (first..)
+                    (first..=u16::MAX)
                         .zip(&mut frame.locals)
                         .filter(|(slot, _)| substitute(*slot).is_some())
                         .for_each(|(_, local)| *local = Type::Top);

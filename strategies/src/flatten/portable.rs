@@ -1,11 +1,16 @@
 //! Whether a method's code means the same inside another method.
 
-use std::fmt;
+use std::{fmt, sync::OnceLock};
 
-use analyzer::{ClassRef, MethodRef, Origin, Recipe, Source, effect, origins};
-use classfile::{Body, Constant, FieldOp, Insn, InvokeKind, Member, OBJECT, descriptor};
+use analyzer::{ClassRef, MethodRef, Origin, Recipe, Slots, Source, effect, origins, types};
+use classfile::{Body, Constant, FieldOp, Insn, InvokeKind, Member, OBJECT, Opcode, Type, descriptor};
+use rustc_hash::FxHashMap;
 
-use super::Helper;
+use super::{
+    Helper,
+    inline::guard_failed,
+    outline::{Operation, movable_allocation},
+};
 use crate::{context::Context, runtime::is_yield};
 
 /// Why a call has been neither hoisted nor inlined.
@@ -52,35 +57,48 @@ impl fmt::Display for Obstacle {
 
 /// What there is to know about a body, whoever calls it.
 pub(super) struct Portability {
-    /// A line on which an instruction of the body itself can throw.
-    throwing_line: Option<u16>,
+    /// By instruction: whether it can throw by itself, on a line that is known.
+    throws: Vec<bool>,
+    /// The types before each instruction. Only needed for inlining into another class.
+    types: OnceLock<FxHashMap<usize, Slots<Type>>>,
 }
 
 /// `None` if the body leaves operands behind when it returns.
 pub(super) fn portability(context: &Context<'_>, method: &MethodRef, body: &Body) -> Option<Portability> {
-    let (mut tidy, mut throwing_line) = (true, None);
+    let (mut tidy, mut throws) = (true, vec![false; body.code.len()]);
     let is_final = |field: &Member| context.is_final(field);
     let replayed = origins(method, body, &is_final).ok()?.replay(|index, state| {
         let op = &body.code[index];
         let first_operand = || state.stack.get(state.stack.len().wrapping_sub(effect(&op.insn).0));
-        let throws = match &op.insn {
+        let can_throw = match &op.insn {
             Insn::Return(kind) => {
                 tidy &= state.stack.len() == usize::from(kind.is_some());
                 false
             }
             Insn::Invoke(InvokeKind::Static, _) | Insn::Const(Constant::Class(_)) | Insn::InstanceOf(_) => false,
             Insn::Field(FieldOp::GetStatic | FieldOp::PutStatic, _) => false,
+            // An exception gets its stack trace when it is constructed.
+            Insn::New(..) | Insn::Plain(Opcode::Throw) => false,
             Insn::CheckCast(_) => !first_operand().is_some_and(Origin::is_this),
+            Insn::Invoke(..) if follows_guard(body, index) => false,
             Insn::Field(..) | Insn::Invoke(..) => {
                 !first_operand().is_some_and(|receiver| is_never_null(context, receiver))
             }
             other => !other.is_pure(),
         };
-        if throws && op.line != 0 {
-            throwing_line.get_or_insert(op.line);
-        }
+        throws[index] = can_throw && op.line != 0;
     });
-    (tidy && replayed.is_ok()).then_some(Portability { throwing_line })
+    (tidy && replayed.is_ok()).then(|| Portability { throws, types: OnceLock::new() })
+}
+
+/// Whether the call at `index` is the one for other classes after a guard, which has checked its receiver.
+fn follows_guard(body: &Body, index: usize) -> bool {
+    let mut earlier = body.code[..index]
+        .iter()
+        .rev()
+        .map(|op| &op.insn)
+        .skip_while(|insn| matches!(insn, Insn::Load(..) | Insn::Const(_)));
+    earlier.next() == Some(&guard_failed())
 }
 
 pub(super) fn is_never_null(context: &Context<'_>, value: &Origin) -> bool {
@@ -109,37 +127,58 @@ pub(crate) fn may_initialise(context: &Context<'_>, host: &ClassRef, class: &Cla
         && (ancestors.gap.is_some() || ancestors.all().chain([class]).filter(is_pending).any(has_initialiser))
 }
 
+/// Instructions of a callee, by index, that are left out or replaced by a call.
+pub(super) type Outlined = FxHashMap<usize, Option<Operation>>;
+
 impl Portability {
-    /// Whether `body`, the code of `callee`, may be inlined into a method of `host`.
-    pub fn permits(
+    /// What stays behind if `body`, the code of `callee`, is inlined into a method of `host`.
+    pub fn outlined(
         &self,
         context: &Context<'_>,
         host: &ClassRef,
         callee: &MethodRef,
         body: &Body,
-        has_operands_below: bool,
-    ) -> Result<(), Obstacle> {
-        if has_operands_below && !body.handlers.items.is_empty() {
-            return Err(Obstacle::Handlers);
-        }
+    ) -> Result<Outlined, Obstacle> {
+        let mut outlined = Outlined::default();
         if *host == callee.class {
-            return Ok(());
+            return Ok(outlined);
         }
         if (callee.class.version, callee.class.minor_version) > (host.version, host.minor_version) {
             return Err(Obstacle::Unusual);
-        }
-        if let Some(line) = self.throwing_line.filter(|_| !shares_source(host, &callee.class)) {
-            return Err(Obstacle::OtherFile(line));
         }
         let access = Access { context, host };
         let mut caught = body.handlers.items.iter().filter_map(|handler| handler.catches.as_ref());
         if let Some(class) = caught.find(|class| !access.names(class)) {
             return Err(Obstacle::Access(class.dotted()));
         }
-        body.code
-            .iter()
-            .find(|op| !access.permits(&op.insn))
-            .map_or(Ok(()), |op| Err(Obstacle::Access(format!("`{}`", op.insn))))
+        let other_file = !shares_source(host, &callee.class);
+        // Backwards, so that a constructor call is seen before its allocation.
+        for (index, op) in body.code.iter().enumerate().rev() {
+            let obstacle = match () {
+                () if outlined.contains_key(&index) => continue,
+                () if !access.permits(&op.insn) => Obstacle::Access(format!("`{}`", op.insn)),
+                () if other_file && self.throws[index] => Obstacle::OtherFile(op.line),
+                () => continue,
+            };
+            let all = self.types.get_or_init(|| {
+                let mut closed = body.clone();
+                crate::weave::close_frames(&mut closed);
+                let states = types(&callee.class.name, callee, &closed, context.hierarchy)
+                    .and_then(|mut types| types.states(|_| true));
+                states.unwrap_or_default().into_iter().collect()
+            });
+            let (before, after) = all
+                .get(&index)
+                .zip(all.get(&(index + 1)))
+                .filter(|_| access.names(&callee.class.name))
+                .ok_or(obstacle.clone())?;
+            if matches!(&op.insn, Insn::Invoke(_, member) if member.name == "<init>") {
+                let start = movable_allocation(context, &callee.class, body, index, before).ok_or(obstacle.clone())?;
+                outlined.extend([(start, None), (start + 1, None)]);
+            }
+            outlined.insert(index, Some(Operation::of(context, callee, op, before, after).ok_or(obstacle)?));
+        }
+        Ok(outlined)
     }
 }
 

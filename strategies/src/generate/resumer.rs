@@ -2,13 +2,14 @@
 
 use analyzer::MethodRef;
 use classfile::{
-    Body, Class, Condition, Constant, FieldOp, Insn, InvokeKind, Kind, Member, Method, MethodAccessFlags as Flags,
-    Text, descriptor,
+    Body, Class, Condition, FieldOp, Insn, InvokeKind, Kind, Member, Method, MethodAccessFlags as Flags, Opcode, Text,
+    descriptor,
 };
 
 use super::{Builder, package_access, typed::cast_result};
 use crate::{
     context::Context,
+    convention::{Signal, placeholder},
     runtime::{FRAME, RESUMER, call_virtual, put_field, tag},
     weave::load_result,
 };
@@ -52,13 +53,14 @@ pub(crate) fn resume_body(context: &Context<'_>, method: &MethodRef) -> Body {
         return body;
     };
     let finished = body.new_label();
-    body.extend([Insn::If(Condition::Zero, finished), frame.clone(), Insn::int(1), put_field(FRAME, "suspended", "Z")]);
-    body.extend([Insn::Const(Constant::zero(kind)), Insn::Return(Some(kind)), Insn::Label(finished), frame]);
-    body.extend(
-        load_result(kind)
-            .into_iter()
-            .chain(cast_result(context, &method.class, method))
-            .chain([Insn::Return(Some(kind))]),
-    );
+    let is_widened = context.convention.signal(&method.descriptor) == Signal::Widened;
+    let returned = if is_widened { Kind::Long } else { kind };
+    body.extend([Insn::If(Condition::Zero, finished)]);
+    if !is_widened {
+        body.extend([frame.clone(), Insn::int(1), put_field(FRAME, "suspended", "Z")]);
+    }
+    body.extend([placeholder(returned), Insn::Return(Some(returned)), Insn::Label(finished), frame]);
+    body.extend(load_result(kind).into_iter().chain(cast_result(context, &method.class, method)));
+    body.extend(is_widened.then_some(Insn::Plain(Opcode::I2l)).into_iter().chain([Insn::Return(Some(returned))]));
     body
 }

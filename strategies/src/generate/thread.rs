@@ -11,13 +11,15 @@ use crate::{
     RUNTIME_VERSION,
     context::Context,
     runtime::{STRAND, call_special, call_static, call_virtual, get_class, get_field, put_field},
-    weave::Home,
+    weave::{Home, Storage},
 };
 
 /// The runnable's field for its thread.
 const THREAD: &str = "tickweave$thread";
 /// The thread's field for its runnable.
 const SELF: &str = "runnable";
+/// The thread's field for the number of steps in which there is nothing to do.
+pub(crate) const IDLE: &str = "idle";
 
 fn load(slot: u16) -> Insn {
     Insn::Load(Kind::Reference, slot)
@@ -71,15 +73,15 @@ pub(crate) fn link_thread(builder: &mut Builder<'_>, runnable: &ClassRef) {
     builder.method(Flags::PUBLIC, "tickweave$strand", format!("()L{STRAND};"), body);
 }
 
-/// The thread class, with a field for each of these descriptors.
-pub(crate) fn generate_thread(context: &Context<'_>, runnable: &ClassRef, fields: &[Text]) -> Result<Class, String> {
+/// The thread class, with the fields that its state machine needs.
+pub(crate) fn generate_thread(context: &Context<'_>, runnable: &ClassRef, storage: &Storage) -> Result<Class, String> {
     let (name, superclass) = (thread_class(runnable), context.convention.thread_class());
     let own_type: Text = descriptor::of_class(&runnable.name).into();
     let mut builder = Builder::new(context.hierarchy, runnable, &name, superclass);
     builder.constructor(&[(SELF.into(), own_type.clone())]);
 
     let mut forget = Body::of(0, [load(0), call_special(superclass, "forget", "()V")]);
-    for (index, field) in fields.iter().enumerate() {
+    for (index, field) in storage.fields.iter().enumerate() {
         let field_name: Text = Home::field_name(index).into();
         builder.field(FieldAccessFlags::empty(), &field_name, field);
         if Kind::of(field) == Some(Kind::Reference) {
@@ -99,8 +101,16 @@ pub(crate) fn generate_thread(context: &Context<'_>, runnable: &ClassRef, fields
     let own_runnable = [load(0), get_field(&name, SELF, &own_type)];
     let step = step_declaration(runnable);
     let call_step = call_virtual(&runnable.name, step.name, step.descriptor);
-    let code = own_runnable.clone().into_iter().chain([load(0), call_step.clone(), Insn::Return(Some(Kind::Int))]);
-    builder.method(Flags::PUBLIC, "step", "()Z", Body::of(0, code));
+    let mut step = Body::default();
+    if storage.idles {
+        builder.field(FieldAccessFlags::empty(), IDLE, "I");
+        let (busy, idle) = (step.new_label(), [load(0), get_field(&name, IDLE, "I")]);
+        step.extend(idle.clone().into_iter().chain([Insn::If(Condition::Zero, busy), load(0)]).chain(idle));
+        step.extend([Insn::int(1), Insn::Plain(Opcode::Isub), put_field(&name, IDLE, "I")]);
+        step.extend([Insn::int(1), Insn::Return(Some(Kind::Int)), Insn::Label(busy)]);
+    }
+    step.extend(own_runnable.clone().into_iter().chain([load(0), call_step, Insn::Return(Some(Kind::Int))]));
+    builder.method(Flags::PUBLIC, "step", "()Z", step);
     let code = own_runnable.into_iter().chain([Insn::Return(Some(Kind::Reference))]);
     builder.method(Flags::PUBLIC, "runnable", format!("()L{RUNNABLE};"), Body::of(0, code));
 
@@ -120,22 +130,16 @@ pub(crate) fn generate_thread(context: &Context<'_>, runnable: &ClassRef, fields
         Insn::Return(Some(Kind::Int)),
     ]);
     builder.method(Flags::PUBLIC | Flags::STATIC, "owns", format!("(L{RUNNABLE};)Z"), owns);
-    builder.method(
-        Flags::PUBLIC | Flags::STATIC,
-        "advance",
-        format!("(L{RUNNABLE};)V"),
-        advance(context, runnable, call_step),
-    );
+    builder.method(Flags::PUBLIC | Flags::STATIC, "advance", format!("(L{RUNNABLE};)V"), advance(context, runnable));
     builder.finish()
 }
 
 /// `Strand.advance()` for one class, so that every call in it is direct.
-fn advance(context: &Context<'_>, runnable: &ClassRef, call_step: Insn) -> Body {
+fn advance(context: &Context<'_>, runnable: &ClassRef) -> Body {
     let thread = thread_class(runnable);
     let mut body = Body { max_locals: 2, ..Body::default() };
     let [make, ready, finished, failed] = [(); 4].map(|()| body.new_label());
-    let own = [load(0), Insn::CheckCast(runnable.name.clone())];
-    body.extend(own.clone());
+    body.extend([load(0), Insn::CheckCast(runnable.name.clone())]);
     body.extend([
         get_field(&runnable.name, THREAD, descriptor::of_class(&thread)),
         Insn::Store(Kind::Reference, 1),
@@ -153,9 +157,9 @@ fn advance(context: &Context<'_>, runnable: &ClassRef, call_step: Insn) -> Body 
     }
     body.extend([Insn::Label(make), load(0), call_static(STRAND, "of", format!("(L{RUNNABLE};)L{STRAND};"))]);
     body.extend([Insn::CheckCast(thread.clone()), Insn::Store(Kind::Reference, 1), Insn::Label(ready)]);
-    body.extend(own.into_iter().chain([load(1)]));
+    body.extend([load(1)]);
     let guard = Some(body.handlers.push(Handler { catches: None, target: failed, annotations: Vec::new() }, None));
-    body.code.push(Op { guard, ..Op::from(call_step) });
+    body.code.push(Op { guard, ..Op::from(call_virtual(&thread, "step", "()Z")) });
     body.extend([Insn::If(Condition::Zero, finished), Insn::Return(None), Insn::Label(finished), load(1)]);
     body.extend([
         call_virtual(&thread, "finish", "()Lorg/serialthreads/context/ThreadFinishedException;"),

@@ -1,7 +1,7 @@
 //! The calling convention, as code.
 
 use analyzer::Source;
-use classfile::{Condition, Constant, Insn, InvokeKind, Kind, Label, Member, Op, Opcode, descriptor};
+use classfile::{Condition, Insn, InvokeKind, Kind, Label, Member, Op, Opcode, descriptor};
 
 use super::{
     Form, Home,
@@ -10,13 +10,18 @@ use super::{
     plan::PointCall,
 };
 use crate::{
-    convention::{Signal, Signature},
+    convention::{Signal, Signature, placeholder},
     generate::typed::cast_result,
     runtime::{CARRIED_FRAME, CARRIER, FRAME, STRAND, WOVEN, call_static, call_virtual, get_field, put_field},
 };
 
 fn result_field(kind: Kind) -> (&'static str, &'static str) {
     (["intResult", "longResult", "floatResult", "doubleResult", "referenceResult"][kind as usize], kind.descriptor())
+}
+
+/// Compares the `long` on the stack with the placeholder, keeps it, and branches.
+fn is_long_placeholder(condition: Condition, target: Label) -> [Insn; 4] {
+    [Insn::Plain(Opcode::Dup2), placeholder(Kind::Long), Insn::Plain(Opcode::Lcmp), Insn::If(condition, target)]
 }
 
 impl Emitter<'_> {
@@ -44,6 +49,7 @@ impl Emitter<'_> {
         let result = Kind::of(descriptor::result(&self.plan.method.descriptor));
         let mut code = match (self.own_signal(), result) {
             (Signal::ResultAndThread(_) | Signal::ResultAndFrame(_), _) => return vec![Insn::Return(result)],
+            (Signal::Widened, _) => return vec![Insn::Plain(Opcode::I2l), Insn::Return(Some(Kind::Long))],
             (Signal::FlagAndThread(kind), _) => {
                 let (name, descriptor) = result_field(kind);
                 push_under(self.thread(), kind).chain([put_field(CARRIER, name, descriptor)]).collect()
@@ -61,6 +67,7 @@ impl Emitter<'_> {
     pub(super) fn return_suspended(&self, flag_is_set: bool) -> Vec<Insn> {
         let (mut code, kind) = match self.own_signal() {
             Signal::Flag | Signal::FlagAndThread(_) => return vec![Insn::int(1), Insn::Return(Some(Kind::Int))],
+            Signal::Widened => (Vec::new(), Kind::Long),
             Signal::ResultAndThread(kind) if flag_is_set => (Vec::new(), kind),
             Signal::ResultAndThread(kind) => {
                 ([self.thread(), vec![Insn::int(1), put_field(CARRIER, "suspended", "Z")]].concat(), kind)
@@ -69,7 +76,7 @@ impl Emitter<'_> {
                 (vec![self.frame.clone(), Insn::int(1), put_field(FRAME, "suspended", "Z")], kind)
             }
         };
-        code.extend([Insn::Const(Constant::zero(kind)), Insn::Return(Some(kind))]);
+        code.extend([placeholder(kind), Insn::Return(Some(kind))]);
         code
     }
 
@@ -77,9 +84,10 @@ impl Emitter<'_> {
     pub(super) fn acknowledge(&self, call: &PointCall) -> (Vec<Insn>, bool) {
         let (kind, holder, class) = match (self.signal(call), self.own_signal()) {
             (Signal::Flag | Signal::FlagAndThread(_), _) => return (Vec::new(), false),
+            (Signal::Widened, _) => return (vec![Insn::pop(Kind::Long)], false),
             (Signal::ResultAndThread(kind), Signal::ResultAndThread(_)) => return (vec![Insn::pop(kind)], true),
             (Signal::ResultAndThread(kind), _) => (kind, self.thread(), CARRIER),
-            (Signal::ResultAndFrame(kind), _) => (kind, vec![Insn::Load(Kind::Reference, self.callee_slot)], FRAME),
+            (Signal::ResultAndFrame(kind), _) => (kind, self.callee_frame(false), FRAME),
         };
         ([vec![Insn::pop(kind)], holder, vec![Insn::int(0), put_field(class, "suspended", "Z")]].concat(), false)
     }
@@ -93,14 +101,17 @@ impl Emitter<'_> {
     }
 
     /// Calls a form of the callee, whose receiver and arguments are on the stack. Goes on with its result, or jumps.
-    fn invoke(&self, call: &PointCall, (name, descriptor): Signature, entering: bool, suspended: Label) -> Vec<Insn> {
+    fn invoke(
+        &mut self,
+        call: &PointCall,
+        (name, descriptor): Signature,
+        entering: bool,
+        suspended: Label,
+    ) -> Vec<Insn> {
         let signal = self.signal(call);
         let mut code = if self.plan.context.convention.passes_thread() { self.thread() } else { Vec::new() };
         code.extend(self.callee_frame(entering));
         let passes_on = call.is_tail && self.plan.is_frameless();
-        if matches!(signal, Signal::ResultAndFrame(_)) && !passes_on {
-            code.extend([Insn::Plain(Opcode::Dup), Insn::Store(Kind::Reference, self.callee_slot)]);
-        }
         code.push(if call.resolved.class.loaded.source == Source::Runtime {
             Insn::Invoke(
                 InvokeKind::Interface,
@@ -115,7 +126,10 @@ impl Emitter<'_> {
             Signal::ResultAndThread(kind) | Signal::ResultAndFrame(kind) if passes_on => {
                 code.push(Insn::Return(Some(kind)))
             }
+            Signal::Widened if passes_on => code.push(Insn::Return(Some(Kind::Long))),
             Signal::Flag => code.push(jump),
+            Signal::Widened => code
+                .extend(is_long_placeholder(Condition::Zero, suspended).into_iter().chain([Insn::Plain(Opcode::L2i)])),
             Signal::FlagAndThread(kind) => {
                 let (name, descriptor) = result_field(kind);
                 code.extend([jump].into_iter().chain(self.thread()).chain([get_field(CARRIER, name, descriptor)]));
@@ -124,15 +138,22 @@ impl Emitter<'_> {
             Signal::ResultAndThread(_) => {
                 code.extend(self.thread().into_iter().chain([get_field(CARRIER, "suspended", "Z"), jump]))
             }
-            Signal::ResultAndFrame(_) => {
-                code.extend([Insn::Load(Kind::Reference, self.callee_slot), get_field(FRAME, "suspended", "Z"), jump]);
+            Signal::ResultAndFrame(kind) => {
+                let finished = self.body.new_label();
+                match kind {
+                    Kind::Long => code.extend(is_long_placeholder(Condition::NotZero, finished)),
+                    Kind::Reference => code.extend([Insn::Plain(Opcode::Dup), Insn::If(Condition::NotNull, finished)]),
+                    _ => {}
+                }
+                code.extend(self.callee_frame(false));
+                code.extend([get_field(FRAME, "suspended", "Z"), jump, Insn::Label(finished)]);
             }
         }
         code
     }
 
     /// Replaces a call instruction.
-    pub(super) fn enter(&self, call: &PointCall, suspended: Label) -> Vec<Insn> {
+    pub(super) fn enter(&mut self, call: &PointCall, suspended: Label) -> Vec<Insn> {
         let entry = self.plan.context.convention.entry(&call.member.name, &call.member.descriptor);
         let mut code = self.invoke(call, entry, true, suspended);
         if call.resolved.class.loaded.source == Source::Runtime {

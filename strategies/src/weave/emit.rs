@@ -13,8 +13,9 @@ use super::{
 };
 use crate::{
     Optimisations,
+    generate::thread::IDLE,
     normalise::stores_to,
-    runtime::{FRAME, RESUMER, call_virtual, put_field},
+    runtime::{FRAME, RESUMER, call_virtual, idle_marker, put_field},
 };
 
 pub(super) struct Emitter<'a> {
@@ -28,8 +29,7 @@ pub(super) struct Emitter<'a> {
     /// The local with the thread, if the method is given one.
     pub thread_slot: Option<u16>,
     this_slot: u16,
-    /// Holds a callee's frame for the length of a call.
-    pub callee_slot: u16,
+
     /// Holds a callee's result while the operands below it are restored.
     result_slot: u16,
     /// Code that is off the straight path.
@@ -152,9 +152,9 @@ impl<'a> Emitter<'a> {
         body.code.extend(code.into_iter().map(|insn| Op { line, ..Op::from(insn) }));
 
         let thread_slot = (count == 2 || form == Form::Thread).then_some(slots[0]);
-        let (callee_slot, result_slot) = (body.new_local(Kind::Reference), body.new_local(Kind::Long));
+        let result_slot = body.new_local(Kind::Long);
         let shared = compact.then(|| Shared::new(plan));
-        Self { plan, form, body, shared, frame, thread_slot, this_slot, callee_slot, result_slot, aside: Vec::new() }
+        Self { plan, form, body, shared, frame, thread_slot, this_slot, result_slot, aside: Vec::new() }
     }
 
     /// Copies the method's code, with its returns and yield points rewritten.
@@ -162,6 +162,7 @@ impl<'a> Emitter<'a> {
         let plan = self.plan;
         let clean = if self.shared.is_some() { Vec::new() } else { clean_values(plan, self.form) };
         let mut placed = Vec::new();
+        let idle_marker = idle_marker();
         for (index, op) in plan.body.code.iter().enumerate() {
             let number = placed.len();
             let Some(point) = plan.points.get(number).filter(|point| point.index == index) else {
@@ -169,6 +170,14 @@ impl<'a> Emitter<'a> {
                     Insn::Return(_) => {
                         let code = self.return_finished();
                         self.body.code.extend(code.into_iter().map(|insn| op.with(insn)));
+                    }
+                    Insn::Invoke(..) if op.insn == idle_marker => {
+                        let code = push_under([self.frame.clone()], Kind::Int).chain([put_field(
+                            plan.frame_class(),
+                            IDLE,
+                            "I",
+                        )]);
+                        self.body.code.extend(code.map(|insn| op.with(insn)));
                     }
                     _ => self.body.code.push(op.clone()),
                 }
@@ -339,7 +348,7 @@ impl<'a> Emitter<'a> {
         rest.extend(result.map(|kind| Insn::Load(kind, self.result_slot)));
         rest.extend(locals);
         rest.extend(self.clear_references(number));
-        let temporaries = Frame { first_local: Some(self.callee_slot), locals: vec![Type::Top; 3], stack: Vec::new() };
+        let temporaries = Frame { first_local: Some(self.result_slot), locals: vec![Type::Top; 2], stack: Vec::new() };
         rest.extend([Insn::Frame(Arc::new(temporaries)), self.frame_after(point), Insn::Goto(placed.resumed)]);
         code.extend(unguarded(&unseen, rest));
         (start, code)

@@ -9,7 +9,7 @@ use super::{Keeper, Plan};
 use crate::{
     Optimisations,
     generate::typed::box_class,
-    runtime::{OBJECT_TYPE, call_static, call_virtual, get_field, put_field},
+    runtime::{OBJECT_TYPE, call_static, call_virtual, get_field, idle_marker, put_field},
 };
 use classfile::Opcode;
 
@@ -37,6 +37,8 @@ pub(crate) struct Storage {
     pub fields: Vec<Text>,
     /// The types that the class may not cast to, and that are therefore saved in a box.
     pub boxed: Vec<Text>,
+    /// Whether the thread class needs a count of idle steps.
+    pub idles: bool,
 }
 
 impl Home {
@@ -209,7 +211,9 @@ pub(super) fn assign_homes(plan: &Plan<'_>) -> Storage {
     let mut order: Vec<_> = (0..users.len()).collect();
     order.sort_by_key(|&key| Reverse(users[key].len()));
 
-    let mut storage = Storage { homes: vec![Home::Number(0); users.len()], ..Storage::default() };
+    let idle_marker = idle_marker();
+    let idles = plan.body.code.iter().any(|op| op.insn == idle_marker);
+    let mut storage = Storage { homes: vec![Home::Number(0); users.len()], idles, ..Storage::default() };
     // For each point and each sort of home, a bit for every cell in use.
     let mut taken: FxHashMap<(usize, &str), Vec<u64>> = FxHashMap::default();
     let mut fields = FxHashMap::default();

@@ -1,0 +1,86 @@
+//! The code that replaces one call.
+
+use std::sync::Arc;
+
+use classfile::Insn;
+
+use super::{
+    Flattener, Helper, Host, Shape, Site,
+    choose::{Choice, Expansion},
+    inline::{Inliner, guard_failed},
+    may_initialise,
+};
+use crate::runtime::yield_marker;
+
+impl Flattener<'_> {
+    pub(super) fn expand(&self, host: &Host<'_>, site: &Site<'_>, choice: &Choice, inliner: &mut Inliner<'_>) {
+        let expansions = match choice {
+            Choice::Keep(_) => return inliner.emit(site.op, [site.op.insn.clone()]),
+            Choice::Plain(target) => {
+                return inliner.emit(site.op, [Helper::Body(target.clone(), None).call_through(site.member)]);
+            }
+            Choice::Expand(expansions) => expansions,
+        };
+        // The usual case leaves the arguments on the stack.
+        if let [only @ Expansion { guarded: false, outlined: None, callee, .. }] = &expansions[..]
+            && callee.shape != Shape::YieldsFirst
+            && self.owner_has(site, only)
+        {
+            inliner.emit(site.op, [self.hoisted(only).call_through(site.member)]);
+            return inliner.emit(site.op, (callee.shape == Shape::YieldsLast).then(yield_marker));
+        }
+
+        let arguments = inliner.take_arguments(site);
+        let end = inliner.body.new_label();
+        for expansion in expansions {
+            let Expansion { class, guarded, target, callee, outlined } = expansion;
+            let otherwise = inliner.body.new_label();
+            match class {
+                Some(class) if *guarded => inliner.test_class(site.op, &arguments, class, otherwise),
+                _ => inliner.check_receiver(site, &arguments),
+            }
+            if target.is_static() && may_initialise(self.context, host.class, &target.class) {
+                let helper = Helper::Initialise(target.class.clone());
+                inliner.emit(site.op, [helper.call_through(site.member)]);
+                self.require(helper);
+            }
+            let cast = class.as_ref().filter(|_| !self.owner_has(site, expansion));
+            if let Some(outlined) = outlined {
+                outlined.values().flatten().for_each(|operation| self.require(Helper::Operation(operation.clone())));
+                inliner.inline(site.op, expansion, outlined, &arguments, cast, end);
+            } else {
+                let through = cast.map_or_else(
+                    || Arc::new(site.member.clone()),
+                    |class| class.member(&target.name, &target.descriptor),
+                );
+                inliner.emit(site.op, (callee.shape == Shape::YieldsFirst).then(yield_marker));
+                inliner.emit(site.op, arguments.loads(cast).chain([self.hoisted(expansion).call_through(&through)]));
+                inliner.emit(
+                    site.op,
+                    (callee.shape == Shape::YieldsLast).then(yield_marker).into_iter().chain([Insn::Goto(end)]),
+                );
+            }
+            inliner.emit(site.op, guarded.then_some(Insn::Label(otherwise)));
+        }
+        if expansions[0].guarded {
+            inliner
+                .emit(site.op, [guard_failed()].into_iter().chain(arguments.loads(None)).chain([site.op.insn.clone()]));
+        }
+        inliner.join(site, end);
+    }
+
+    /// Whether the class that the call names declares or inherits the target.
+    fn owner_has(&self, site: &Site<'_>, expansion: &Expansion) -> bool {
+        let hierarchy = self.context.hierarchy;
+        hierarchy
+            .class(&site.member.owner)
+            .is_ok_and(|owner| hierarchy.is_subtype(&owner, &expansion.target.class.name))
+    }
+
+    fn hoisted(&self, Expansion { target, callee, .. }: &Expansion) -> Helper {
+        let helper =
+            Helper::Body(target.clone(), callee.exact.clone().filter(|_| !self.context.program.never_yields(target)));
+        self.require(helper.clone());
+        helper
+    }
+}
