@@ -7,6 +7,9 @@ use crate::runtime::get_field;
 
 /// Up to this many states are told apart by comparisons, which are smaller than a table.
 const MAX_COMPARISONS: usize = 3;
+/// HotSpot makes a switch with more cases an indirect jump. Smaller ones become branches, ordered by their profile,
+/// which processors predict better. The keys below and above a table count as two cases.
+const MAX_CASES: usize = 7;
 
 impl Emitter<'_> {
     pub(super) fn load_state(&self) -> [Insn; 2] {
@@ -25,9 +28,23 @@ impl Emitter<'_> {
             self.shared_restore(targets);
         } else {
             cases.extend((self.form == Form::Thread).then_some((0, start)));
-            self.select(cases);
+            self.select_in_groups(cases);
         }
         self.body.extend([Insn::Label(start)]);
+    }
+
+    /// The same as `select`, for states that are dense, through small switches only.
+    fn select_in_groups(&mut self, mut cases: Vec<(i32, Label)>) {
+        if cases.len() <= MAX_CASES + 1  {
+            return self.select(cases);
+        }
+        cases.sort_unstable();
+        let upper = cases.split_off(cases.len().div_ceil(MAX_CASES + 1) / 2 * (MAX_CASES + 1));
+        let label = self.body.new_label();
+        self.body.extend(self.load_state().into_iter().chain([Insn::int(upper[0].0), Insn::If(Condition::GreaterOrEqual, label)]));
+        self.select_in_groups(cases);
+        self.body.extend([Insn::Label(label)]);
+        self.select_in_groups(upper);
     }
 
     /// Jumps by the state. The last case takes every other state.
