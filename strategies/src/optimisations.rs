@@ -30,7 +30,7 @@ bitflags! {
         const DIRECT_STEPS = 1 << 11;
         /// Resume a recursive method at its innermost frame. Only in the fused convention.
         const TRAMPOLINE = 1 << 12;
-        /// Inline a small recursive method into itself, once.
+        /// Inline a small method that calls itself in several places into itself, once.
         const UNROLL = 1 << 13;
         /// Count down a run or a counted loop of bare yields outside the state machine.
         const IDLE_COUNTER = 1 << 14;

@@ -13,6 +13,8 @@ public class SerialThreadExecutor {
     private static final int FEW = 8;
 
     private final Strand[] threads;
+    /** The first threads again, where a single round finds them with no set-up. */
+    private final Strand t0, t1, t2, t3, t4, t5, t6, t7;
     /** The thread that is running, or that ran last. */
     private int current;
 
@@ -27,6 +29,14 @@ public class SerialThreadExecutor {
         threads = new Strand[runnables.length];
         for (int i = 0; i < threads.length; i++) threads[i] = Strand.of(runnables[i]);
         current = threads.length - 1;
+        t0 = at(0);
+        t1 = at(1);
+        t2 = at(2);
+        t3 = at(3);
+        t4 = at(4);
+        t5 = at(5);
+        t6 = at(6);
+        t7 = at(7);
     }
 
     /** Steps the threads until one of them ends. */
@@ -53,9 +63,11 @@ public class SerialThreadExecutor {
         boolean allYielded = false;
         try {
             int first = current + 1;
-            allYielded = first == threads.length
-                    ? wholeRounds(rounds)
-                    : steps(first, threads.length) && wholeRounds(rounds - 1) && steps(0, first);
+            if (first != threads.length) {
+                allYielded = steps(first, threads.length) && wholeRounds(rounds - 1) && steps(0, first);
+            } else {
+                allYielded = first <= FEW ? roundsOfFew(rounds) : wholeRounds(rounds);
+            }
         } catch (ThreadFinishedException e) {
             // The same as a return from run().
         } finally {
@@ -83,7 +95,6 @@ public class SerialThreadExecutor {
 
     private boolean roundsOfFew(int rounds) {
         int count = threads.length;
-        Strand t0 = threads[0], t1 = at(1), t2 = at(2), t3 = at(3), t4 = at(4), t5 = at(5), t6 = at(6), t7 = at(7);
         for (; rounds > 0; rounds--) {
             current = 0;
             if (!t0.step()) return false;
