@@ -1,4 +1,4 @@
-//! Sorts primitive arrays.
+//! Sorts and compares primitive arrays.
 
 use std::cmp::Ordering;
 
@@ -15,6 +15,30 @@ macro_rules! sort {
     };
 }
 
+/// A native can borrow only one array at a time, so it compares through a buffer of this many elements.
+const CHUNK: usize = 256;
+
+macro_rules! equal_prefix {
+    ($element:ty) => {
+        |env| {
+            let (first, second, count) = (env.int(1), env.int(3), env.int(4));
+            let mut buffer = [0; CHUNK];
+            for done in (0..count).step_by(CHUNK) {
+                let length = (count - done).min(CHUNK as i32);
+                let buffer = &mut buffer[..length as usize];
+                let Some(chunk) = env.array::<$element>(0)?.get(span(first.wrapping_add(done), length)) else {
+                    return env.give(done);
+                };
+                buffer.copy_from_slice(chunk);
+                if env.array::<$element>(2)?.get(span(second.wrapping_add(done), length)) != Some(buffer) {
+                    return env.give(done);
+                }
+            }
+            env.give(count)
+        }
+    };
+}
+
 pub(super) fn find(name: &str, descriptor: &str) -> Option<General> {
     Some(match (name, descriptor) {
         ("sortRange", "([BII)V") => sort!(i8, Ord::cmp),
@@ -24,6 +48,11 @@ pub(super) fn find(name: &str, descriptor: &str) -> Option<General> {
         ("sortRange", "([JII)V") => sort!(i64, Ord::cmp),
         ("sortRange", "([FII)V") => sort!(f32, |&a, &b| java_order(a.into(), b.into())),
         ("sortRange", "([DII)V") => sort!(f64, |&a, &b| java_order(a, b)),
+        ("equalPrefix", "([BI[BII)I") => equal_prefix!(i8),
+        ("equalPrefix", "([CI[CII)I") => equal_prefix!(u16),
+        ("equalPrefix", "([SI[SII)I") => equal_prefix!(i16),
+        ("equalPrefix", "([II[III)I") => equal_prefix!(i32),
+        ("equalPrefix", "([JI[JII)I") => equal_prefix!(i64),
         _ => return None,
     })
 }

@@ -1,6 +1,6 @@
 //! Prints and parses floating-point numbers as Java does.
 
-use std::{fmt::LowerExp, str::FromStr};
+use std::iter;
 
 use super::General;
 
@@ -12,7 +12,7 @@ pub(super) fn find(name: &str) -> Option<General> {
         },
         "nearest" => |env| {
             let literal = String::from_utf16_lossy(env.string(0)?);
-            let value = parse(&literal, env.int(1) != 0);
+            let value = nearest(&literal, env.int(1) != 0);
             env.give(value.unwrap_or(f64::NAN))
         },
         _ => return None,
@@ -20,36 +20,36 @@ pub(super) fn find(name: &str) -> Option<General> {
 }
 
 fn print(value: f64, is_float: bool) -> String {
-    let sign = if value.is_sign_negative() { "-" } else { "" };
-    if value.is_nan() {
-        return "NaN".into();
-    } else if value.is_infinite() {
-        return format!("{sign}Infinity");
+    let mut text = String::with_capacity(26);
+    if value.is_sign_negative() && !value.is_nan() {
+        text.push('-');
     }
-    let scientific = if is_float { closest_shortest(value.abs() as f32) } else { closest_shortest(value.abs()) };
-    let (mantissa, exponent) = scientific.split_once('e').unwrap_or_default();
-    let exponent: i32 = exponent.parse().unwrap_or_default();
-    let digits = mantissa.replace('.', "");
-    let digits = digits.trim_end_matches('0');
+    let (size, mut buffer) = (value.abs(), ryu::Buffer::new());
+    // Java takes the closest of the shortest decimals that have at least two digits. Only here is that another one.
+    let two_digits = (size < if is_float { 1e-43 } else { 1e-321 }).then(|| format!("{size:.1e}"));
+    let decimal = match size {
+        0.0 => return text + "0.0",
+        f64::INFINITY => return text + "Infinity",
+        _ if size.is_nan() => return text + "NaN",
+        _ if let Some(text) = two_digits.as_deref().filter(|text| nearest(text, is_float) == Some(size)) => text,
+        _ if is_float => buffer.format_finite(size as f32),
+        _ => buffer.format_finite(size),
+    };
+    let (mantissa, exponent) = decimal.split_once('e').unwrap_or((decimal, "0"));
+    let significant = mantissa.trim_end_matches(['0', '.']);
+    let digits = significant.bytes().filter(|&digit| digit != b'.');
+    let zeros = digits.clone().take_while(|&digit| digit == b'0').count();
+    let exponent =
+        exponent.parse().unwrap_or(0) + mantissa.find('.').unwrap_or(mantissa.len()) as i32 - zeros as i32 - 1;
     let plain = (-3..7).contains(&exponent);
-    if plain && exponent < 0 {
-        return format!("{sign}0.{}{digits}", "0".repeat((-1 - exponent) as usize));
-    }
-    let point = if plain { exponent as usize + 1 } else { 1 };
-    let padded = format!("{digits:0<width$}", width = point + 1);
-    let (whole, fraction) = padded.split_at(point);
-    if plain { format!("{sign}{whole}.{fraction}") } else { format!("{sign}{whole}.{fraction}E{exponent}") }
+    let highest = if plain { exponent } else { 0 };
+    let mut digits = iter::repeat_n(b'0', (-highest).max(0) as usize).chain(digits.skip(zeros)).map(char::from);
+    text.extend((0..=highest.max(0)).map(|_| digits.next().unwrap_or('0')));
+    text.extend(['.', digits.next().unwrap_or('0')].into_iter().chain(digits));
+    if plain { text } else { format!("{text}E{exponent}") }
 }
 
-/// Of the shortest decimals with at least two digits that identify the value, the closest one; on a tie, the even one.
-fn closest_shortest<F: LowerExp + FromStr + PartialEq>(value: F) -> String {
-    let shortest = format!("{value:e}");
-    let places = shortest.find('e').unwrap_or_default().saturating_sub(2).max(1);
-    let closest = format!("{value:.places$e}");
-    if closest.parse().ok() == Some(value) { closest } else { shortest }
-}
-
-fn parse(literal: &str, is_float: bool) -> Option<f64> {
+fn nearest(literal: &str, is_float: bool) -> Option<f64> {
     // Rust would also take a second sign, `inf` and `nan`.
     if !literal.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
         return None;

@@ -10,6 +10,7 @@ final class FormatField {
     private final int precision;
     private final char conversion;
     private final boolean upperCase;
+    /** A bit for each flag, at its character's code modulo 32. */
     private int flags;
     int position;
     int end;
@@ -23,9 +24,9 @@ final class FormatField {
             position = 0;
             end = start + 1;
         }
-        for (int flag; (flag = FLAGS.indexOf(peek())) >= 0; end++) {
+        for (; peek() < '?' && FLAGS.indexOf(peek()) >= 0; end++) {
             if (has(peek())) throw new DuplicateFormatFlagsException("Flags = '" + peek() + "'");
-            flags |= 1 << flag;
+            flags |= 1 << peek();
         }
         width = number();
         boolean dot = skip('.');
@@ -37,7 +38,7 @@ final class FormatField {
         end++;
         conversion = Character.toLowerCase(letter);
         upperCase = letter != conversion;
-        if ("bBhHsScCdoxXeEfgG%n".indexOf(letter) < 0) throw unknown(letter);
+        if ("dsxXfn%cbBhHSCoeEgG".indexOf(letter) < 0) throw unknown(letter);
         check();
     }
 
@@ -46,7 +47,7 @@ final class FormatField {
     }
 
     private char peek() { return end < format.length() ? format.charAt(end) : 0; }
-    boolean has(char flag) { return (flags >> FLAGS.indexOf(flag) & 1) != 0; }
+    boolean has(char flag) { return (flags >> flag & 1) != 0; }
     boolean takesArgument() { return conversion != '%' && conversion != 'n'; }
     public String toString() { return format.substring(start, end); }
 
@@ -81,7 +82,8 @@ final class FormatField {
     }
 
     private void refuse(String refused) {
-        for (char flag : refused.toCharArray()) {
+        for (int i = 0; i < refused.length(); i++) {
+            char flag = refused.charAt(i);
             if (has(flag)) throw new FormatFlagsConversionMismatchException("Conversion = " + conversion + ", Flags = " + flag);
         }
     }
@@ -156,7 +158,7 @@ final class FormatField {
         number.round((scientific ? 1 : number.point) + places);
         int point = scientific ? 1 : number.point;
         String text = point > 0 ? grouped(number.digits(0, point)) : "0";
-        if (places > 0 || has('#')) text += "." + number.digits(point, point + places);
+        if (places > 0 || has('#')) text = text.concat(".").concat(number.digits(point, point + places));
         int exponent = Math.abs(number.point - 1);
         if (scientific) text += (number.point > 0 ? "e+" : "e-") + (exponent < 10 ? "0" : "") + exponent;
         return signed(negative, text, true);
@@ -177,12 +179,12 @@ final class FormatField {
 
     private String zeroFilled(String prefix, String digits, String suffix) {
         int zeros = has('0') ? width - prefix.length() - digits.length() - suffix.length() : 0;
-        return new StringBuilder(prefix).repeat("0", Math.max(zeros, 0)).append(digits).append(suffix).toString();
+        return prefix.concat(zeros > 0 ? "0".repeat(zeros) : "").concat(digits).concat(suffix);
     }
 
     /** The digits of {@code Double.toString}, which is what Java rounds, and the number of them before the point. */
     private static final class Decimal {
-        private final StringBuilder digits = new StringBuilder();
+        private final StringBuilder digits = new StringBuilder(24);
         int point;
 
         Decimal(double value) {
@@ -208,9 +210,9 @@ final class FormatField {
         }
 
         String digits(int from, int to) {
-            StringBuilder text = new StringBuilder();
-            for (int i = from; i < to; i++) text.append(i >= 0 && i < digits.length() ? digits.charAt(i) : '0');
-            return text.toString();
+            char[] text = new char[to - from];
+            for (int i = from; i < to; i++) text[i - from] = i >= 0 && i < digits.length() ? digits.charAt(i) : '0';
+            return String.valueOf(text);
         }
     }
 }

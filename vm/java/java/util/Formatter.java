@@ -6,7 +6,7 @@ import java.io.UncheckedIOException;
 public final class Formatter implements java.io.Closeable, java.io.Flushable {
     private final Appendable out;
 
-    public Formatter() { this(new StringBuilder()); }
+    public Formatter() { this(new StringBuilder(48)); }
     public Formatter(Appendable out) { this.out = out; }
     public Formatter(Locale locale) { this(); }
     public Formatter(Appendable out, Locale locale) { this(out); }

@@ -19,6 +19,20 @@ final class ListViews {
 
         public int size() { return array.length; }
         public E get(int index) { return array[index]; }
+        public Object[] toArray() { return Arrays.copyOf(array, array.length, Object[].class); }
+
+        public Iterator<E> iterator() {
+            return new Iterator<>() {
+                private int next;
+
+                public boolean hasNext() { return next < array.length; }
+
+                public E next() {
+                    if (next == array.length) throw new NoSuchElementException();
+                    return array[next++];
+                }
+            };
+        }
 
         public E set(int index, E element) {
             E old = array[index];

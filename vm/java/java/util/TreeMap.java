@@ -45,6 +45,19 @@ public class TreeMap<K, V> extends SortedSlotMap<K, V> implements Cloneable, jav
         return best;
     }
 
+    @SuppressWarnings("unchecked")
+    public V merge(K key, V value, java.util.function.BiFunction<? super V, ? super V, ? extends V> combine) {
+        Objects.requireNonNull(value);
+        int slot = find(key);
+        int expected = changes;
+        if (values[slot] != null) value = combine.apply((V) values[slot], value);
+        Checks.unchanged(changes, expected);
+        if (slot == 0) store(key, value);
+        else if (value == null) delete(slot, false);
+        else values[slot] = value;
+        return value;
+    }
+
     private V store(K key, V value) {
         // The first key meets no other, but must be comparable all the same.
         int side = root == 0 ? Checks.compare(order, key, key) : 0;

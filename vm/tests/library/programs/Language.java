@@ -57,6 +57,11 @@ public class Language {
         Thread.sleep(12);
         System.out.println(System.nanoTime() - start >= 12_000_000);
         System.out.println((Integer.valueOf(127) == Integer.valueOf(127)) + " " + (new String("a") == "a") + " " + (new String("a").intern() == "a"));
+        byte[] memory = new byte[1000];
+        for (int at : new int[] {0, 255, 256, 700, 999}) {
+            byte[] other = memory.clone();
+            System.out.println(Arrays.equals(memory, other) + " " + ++other[at] + " " + Arrays.mismatch(memory, other) + " " + Arrays.mismatch(memory, 9, 909, other, 1, 901));
+        }
         System.out.println(Arrays.deepToString(new Object[] {new int[][] {{1}, {}}, null, new char[] {'c'}}));
         System.out.println(Stream.iterate(1, n -> n + 1).peek(System.out::print).flatMap(n -> Stream.of(n, -n)).filter(n -> n < -2).findFirst());
         Map<Integer, String> byLength = Stream.of("b", "aa", "c").collect(Collectors.groupingBy(String::length, TreeMap::new, Collectors.joining()));
