@@ -5,6 +5,7 @@
 //! ```
 //!
 //! The variable is the range of seeds. A failure is shrunk and printed, with the range that repeats it.
+//! One batch in ten also runs on the embedded VM's compiler, and every batch does if `TICKWEAVE_RANDOM_JIT` is set.
 
 mod dice;
 mod generator;
@@ -82,7 +83,7 @@ fn broken_passes_are_caught() {
 #[test]
 fn a_failure_shrinks_to_a_few_lines() {
     let variant = Variant { fault: Some(Fault::NarrowedLong), ..Variant::default() };
-    let failure = Judge::new().first_failure(0..BATCH, &[variant]).expect("the fault should show");
+    let failure = Judge::new().first_failure(0..50, &[variant]).expect("the fault should show");
     let (before, after) = (generator::generate(failure.seed).to_string(), failure.program.to_string());
     assert!(after.len() * 2 < before.len() && after.lines().count() < 50, "{failure}");
 }

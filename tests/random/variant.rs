@@ -1,6 +1,7 @@
 //! The ways to rewrite and run a batch.
 
 use std::{
+    env,
     fs::{self, File},
     panic::{self, AssertUnwindSafe},
     sync::mpsc::{self, RecvTimeoutError},
@@ -56,11 +57,17 @@ impl Variant {
             Self { library: Some(Optimisations::all()), ..Self::default() },
             varied(Builtin::default()),
             varied(any()),
-            embedded(plain(any()), Jit::Off, false),
-            embedded(Self::default(), Jit::On, false),
-            embedded(varied(any()), Jit::Eager, false),
-            embedded(varied(any()), dice.of(&[Jit::Off, Jit::Eager]), true),
+            embedded(Self::default(), Jit::Off, false),
+            embedded(varied(any()), Jit::Off, true),
         ]);
+        // Compiling everything takes five times as long as all the rest.
+        if batch.is_multiple_of(10) || env::var_os("TICKWEAVE_RANDOM_JIT").is_some() {
+            variants.extend([
+                embedded(plain(any()), Jit::On, false),
+                embedded(Self::default(), Jit::Eager, false),
+                embedded(varied(any()), dice.of(&[Jit::On, Jit::Eager]), true),
+            ]);
+        }
         variants
     }
 
