@@ -26,6 +26,10 @@ impl Compiler {
 }
 
 impl Machine {
+    pub fn compiled(&self, _: &Method) -> Option<Entry> {
+        None
+    }
+
     pub fn on_call(&self, method: &Method) -> Option<Entry> {
         method.fuel.set(u32::MAX);
         None

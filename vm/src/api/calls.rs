@@ -59,9 +59,9 @@ impl Machine {
         Ok(method.declared.get_or_init(|| declared))
     }
 
-    #[inline]
+    #[inline(always)]
     fn accepts(&self, method: &'static link::Method, values: &Values) -> Result<bool, Trap> {
-        Ok(method.parameters.len() == values.words.len()
+        Ok(method.parameters.len() == values.words().len()
             && self.declared(method)?.iter().zip(values.iter()).all(|(declared, value)| declared.accepts(self, value)))
     }
 
@@ -93,18 +93,18 @@ impl Machine {
     }
 
     /// Dispatches, initialises the class and calls. The values fit the method.
-    #[inline]
+    #[inline(always)]
     fn call_checked<R: FromGuest>(&self, mut method: &'static link::Method, values: &mut Values) -> Result<R, Fault> {
         if method.is_static() {
             if method.owner.initialization.get() != link::Initialization::Done {
                 values.keeping(self, || self.initialize(method.owner))?;
             }
-        } else if values.words[0] == 0 {
+        } else if values.words()[0] == 0 {
             return Err(Trap::null_pointer().into());
         } else if !method.is_final() {
-            method = self.dispatch(self.class_of(Ref(values.words[0])), method)?;
+            method = self.dispatch(self.class_of(Ref(values.words()[0])), method)?;
         }
-        R::lift(self, self.invoke(method, &values.words)?)
+        R::lift(self, self.invoke(method, values.words())?)
     }
 
     fn construct(&self, class: &'static Class, arguments: &impl Arguments) -> Result<Ref, Fault> {
@@ -117,12 +117,11 @@ impl Machine {
             return usage(format!("{class} has no constructor that the host may call"));
         }
         self.initialize(class)?;
-        let mut values = Values::default();
-        values.words.push(self.new_object(class)?.0);
-        values.storages.push(Storage::Reference);
+        let mut values = Values::new();
+        values.push_lowered((Storage::Reference, self.new_object(class)?.0));
         arguments.lower_all(self, &mut values)?;
-        let (constructor, mut object) = (self.choose(constructors, &values)?, Ref(values.words[0]));
-        self.keeping(&mut object, || self.invoke(constructor, &values.words))?;
+        let (constructor, mut object) = (self.choose(constructors, &values)?, Ref(values.words()[0]));
+        self.keeping(&mut object, || self.invoke(constructor, values.words()))?;
         Ok(object)
     }
 }
@@ -194,7 +193,7 @@ impl Guest {
         self.enter(|machine| {
             let class = machine.class_of(receiver.resolve(machine)?);
             let candidates = candidates(class, name, |method| !method.is_static(), "instance method")?;
-            let mut values = Values::default();
+            let mut values = Values::new();
             values.push(machine, receiver)?;
             arguments.lower_all(machine, &mut values)?;
             machine.call_checked(returning::<R>(machine.choose(candidates, &values)?)?, &mut values)
@@ -205,7 +204,7 @@ impl Guest {
     pub fn call_static<R: FromGuest>(&mut self, class: &str, name: &str, arguments: impl Arguments) -> Result<R> {
         self.enter(|machine| {
             let candidates = candidates(machine.class_named(class)?, name, link::Method::is_static, "static method")?;
-            let mut values = Values::default();
+            let mut values = Values::new();
             arguments.lower_all(machine, &mut values)?;
             machine.call_checked(returning::<R>(machine.choose(candidates, &values)?)?, &mut values)
         })
@@ -226,7 +225,7 @@ impl Guest {
             if method.machine != machine.handles.machine {
                 return usage("the method belongs to another VM");
             }
-            let (method, mut values) = (method.method.get(), Values::default());
+            let (method, mut values) = (method.method.get(), Values::new());
             arguments.lower_all(machine, &mut values)?;
             if !machine.accepts(method, &values)? {
                 return machine.mismatch(&[method], &values);
@@ -245,9 +244,9 @@ impl Guest {
                 return usage(format!("{class} has no main method: declare `public static void main(String[] args)`"));
             };
             machine.initialize(class)?;
-            let mut values = Values::default();
+            let mut values = Values::new();
             if !main.is_static() {
-                values.push(machine, &Object(machine.handles.add(machine.construct(class, &())?)))?;
+                values.push_lowered((Storage::Reference, machine.construct(class, &())?.0));
             }
             if main.descriptor == WITH_ARGUMENTS {
                 let strings = machine.array_of(machine.known().string)?;
@@ -256,7 +255,7 @@ impl Guest {
                         .new_references(strings, arguments.len() as i32, |index| machine.new_string(arguments[index]))
                 };
                 let array = values.keeping(machine, make)?;
-                values.push(machine, &Object(machine.handles.add(array)))?;
+                values.push_lowered((Storage::Reference, array.0));
             }
             machine.call_checked(main, &mut values)
         })

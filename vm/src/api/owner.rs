@@ -56,12 +56,9 @@ impl Guest {
     #[inline(always)]
     pub(super) fn enter<T>(&mut self, body: impl FnOnce(&Machine) -> Result<T, Fault>) -> Result<T> {
         let machine = self.machine();
-        machine.native_stack.enter(|outermost| {
-            let temporaries = machine.temporaries.borrow().len();
-            let result = body(machine).map_err(|fault| machine.report(fault, outermost));
-            machine.temporaries.borrow_mut().truncate(temporaries);
-            result
-        })
+        // The error is boxed so that little has to be copied from one stack to the other.
+        let run = |outermost| body(machine).map_err(|fault| Box::new(machine.report(fault, outermost)));
+        machine.native_stack.enter(run).map_err(|error| *error)
     }
 
     /// Collects the whole heap now.

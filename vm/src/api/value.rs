@@ -3,8 +3,6 @@
 
 use std::{marker::PhantomData, sync::Arc};
 
-use smallvec::SmallVec;
-
 use super::error::{Fault, usage};
 use crate::{
     heap::{Ref, Storage},
@@ -53,7 +51,7 @@ impl Declared {
         Ok(Self { storage: Storage::of(descriptor), class: machine.load_type(descriptor)? })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn accepts(self, machine: &Machine, (storage, word): Lowered) -> bool {
         storage == self.storage
             && self.class.is_none_or(|class| word == 0 || machine.is_subtype(machine.class_of(Ref(word)), class))
@@ -246,20 +244,38 @@ impl<T: Lift> Lift for Option<T> {
     }
 }
 
+/// A receiver and the longest tuple.
+const MAX_ARGUMENTS: usize = 13;
+
 /// Arguments in the guest's form.
-#[derive(Default)]
 pub(crate) struct Values {
-    pub storages: SmallVec<[Storage; 12]>,
-    pub words: SmallVec<[u64; 12]>,
+    storages: [Storage; MAX_ARGUMENTS],
+    words: [u64; MAX_ARGUMENTS],
+    count: usize,
 }
 
 impl Values {
     #[inline(always)]
+    pub fn new() -> Self {
+        Self { storages: [Storage::Int; MAX_ARGUMENTS], words: [0; MAX_ARGUMENTS], count: 0 }
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> &[u64] {
+        &self.words[..self.count]
+    }
+
+    #[inline(always)]
+    pub fn push_lowered(&mut self, value: Lowered) {
+        (self.storages[self.count], self.words[self.count]) = value;
+        self.count += 1;
+    }
+
+    #[inline(always)]
     pub fn push<T: Lower + ?Sized>(&mut self, machine: &Machine, value: &T) -> Result<(), Fault> {
         let Some(storage) = T::STORAGE else { return usage("() is not an argument") };
         let word = if T::ALLOCATES { self.keeping(machine, || value.lower(machine)) } else { value.lower(machine) }?;
-        self.storages.push(storage);
-        self.words.push(word);
+        self.push_lowered((storage, word));
         Ok(())
     }
 
@@ -279,7 +295,7 @@ impl Values {
 
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Lowered> {
-        self.storages.iter().copied().zip(self.words.iter().copied())
+        self.storages.iter().copied().zip(self.words().iter().copied())
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) enum Completion {
 
 impl Machine {
     /// Calls a method. Its class is initialised, and the arguments fit it.
-    #[inline]
+    #[inline(always)]
     pub fn invoke(&self, method: &'static Method, arguments: &[u64]) -> Result<u64, Trap> {
         self.invoke_with(method, |frame| (0..).zip(arguments).for_each(|(reg, &value)| frame.set(reg, value)))
     }
@@ -30,7 +30,13 @@ impl Machine {
         self.check_stack()?;
         let frame = Frame::push(self.stack_top.get(), method, self.boundary());
         arguments(frame);
-        self.run(Position::Entering(frame), None)
+        match self.compiled(method).map(|entry| self.call_compiled(entry, frame)) {
+            None => self.run(Position::Entering(frame), None),
+            Some(Completion::Returned(value)) => Ok(value),
+            Some(Completion::Failed(trap)) => Err(trap),
+            #[cfg(feature = "jit")]
+            Some(Completion::Continues(position, trap)) => self.run(position, trap),
+        }
     }
 
     /// Runs frames that were pushed on a boundary, until the first of them ends.
@@ -45,6 +51,10 @@ impl Machine {
     fn drive(&self, segment: &Segment, trap: Option<Trap>) -> Result<u64, Trap> {
         let mut next = match (segment.position.get(), trap) {
             (_, Some(trap)) => Err(trap),
+            (Position::Entering(frame), _) if let Some(fuel) = frame.method().fuel.get().checked_sub(1) => {
+                frame.method().fuel.set(fuel);
+                Ok((frame.method().start.get(), frame))
+            }
             (Position::Entering(frame), _) => self.enter(segment, frame),
             (position, _) => Ok(position.step_and_frame()),
         };
@@ -87,7 +97,7 @@ impl Machine {
             }
             self.prepare(method)?;
         }
-        match self.on_call(method) {
+        match self.compiled(method).or_else(|| self.on_call(method)) {
             Some(entry) => self.delegate(segment, frame, || self.call_compiled(entry, frame)),
             None => self.check_stop().map(|()| (method.start.get(), frame)),
         }

@@ -44,7 +44,11 @@ impl Pending {
 
     #[inline(always)]
     fn take(&self) -> Option<Completion> {
-        if self.is_set.replace(false) { self.completion.take() } else { None }
+        if !self.is_set.get() {
+            return None;
+        }
+        self.is_set.set(false);
+        self.completion.take()
     }
 }
 
@@ -212,8 +216,10 @@ pub(super) extern "C" fn resume(frame: CompiledFrame) -> u64 {
         if let Reason::Hoisted(method, pc) = reason {
             method.tier.forbid_hoisting(pc);
         }
-        if reason != Reason::Expected {
-            machine.note_shortfall(site.unit());
+        match reason {
+            Reason::Expected => {}
+            Reason::Hot => machine.note_hot(site.unit()),
+            Reason::Unseen | Reason::Hoisted(..) => machine.note_shortfall(site.unit()),
         }
     }
     match (machine.take_over(frame, machine.compiler.pending.take()), frame.caller()) {

@@ -131,6 +131,7 @@ impl Graph {
             }
             Op::Select => return Some(operands[if word(0)? != 0 { 1 } else { 2 }]),
             Op::Compare(test) => self.decide(test, operands[0], operands[1])?.word(),
+            Op::Below if operands[0] == operands[1] => 0,
             Op::Below => match (self.range(operands[0]), self.range(operands[1])) {
                 (index @ (0.., _), length) if index.1 < length.0 => 1,
                 (index, length @ (0.., _)) if index.0 >= length.1 || index.1 < 0 => 0,

@@ -84,6 +84,8 @@ pub(super) enum Reason {
     Expected,
     /// The profile had not seen this. The interpreter adds it.
     Unseen,
+    /// A draft has made many calls that a larger budget would inline.
+    Hot,
     /// A check that was moved out of the loop at this place has failed.
     Hoisted(&'static Method, Pc),
 }

@@ -15,7 +15,7 @@ mod optimize;
 mod worker;
 
 use std::{
-    cell::{Cell, OnceCell, RefCell},
+    cell::{Cell, LazyCell, OnceCell, RefCell},
     collections::VecDeque,
     ops::ControlFlow,
     rc::Rc,
@@ -57,10 +57,21 @@ enum Status {
 #[derive(Default)]
 struct Version {
     heat: Cell<u32>,
+    /// While it is wanted: the heat since the compiler last chose, and half of that before.
+    recent: Cell<u32>,
     status: Cell<Status>,
+    /// A draft counts this down. Drafts are quick to make, so that the whole program soon leaves the interpreter.
+    countdown: Cell<u32>,
+    is_past_draft: Cell<bool>,
     /// How often it has been compiled.
     generation: Cell<u32>,
     unit: RefCell<Option<Rc<Unit>>>,
+}
+
+impl Version {
+    fn warm(&self, heat: u32) {
+        [&self.heat, &self.recent].iter().for_each(|cell| cell.update(|known| known.saturating_add(heat)));
+    }
 }
 
 /// What the compiler keeps for a method.
@@ -110,7 +121,8 @@ struct Unit {
     code: Cell<Addr>,
     #[expect(clippy::vec_box, reason = "the code has their addresses")]
     sites: OnceCell<Vec<Box<Site>>>,
-    /// The times that the code has met what it left out.
+    has_loops: bool,
+    /// The heat of the times that the code has met what it left out.
     shortfalls: Cell<u32>,
 }
 
@@ -193,19 +205,21 @@ impl Compiler {
 }
 
 impl Machine {
-    /// For a method that has no fuel. Gives its code, or else more fuel.
     #[inline(always)]
+    pub fn compiled(&self, method: &Method) -> Option<Entry> {
+        (method.entry.get() != dispatch::bridge()).then(|| code::entry(method.entry.get()))
+    }
+
+    /// For a method that has neither fuel nor code. Gives its code if that is ready now, or else more fuel.
     pub fn on_call(&self, method: &'static Method) -> Option<Entry> {
-        if method.entry.get() == dispatch::bridge() {
-            let fuel = FUEL.min(self.compiler.hot / 4);
-            self.warm(method, None, fuel + 1);
-            if method.entry.get() == dispatch::bridge() {
-                let is_final = self.compiler.mode.get() == Jit::Off;
-                method.fuel.set(if is_final { u32::MAX } else { fuel });
-                return None;
-            }
+        if self.compiler.mode.get() == Jit::Off {
+            method.fuel.set(u32::MAX);
+            return None;
         }
-        Some(code::entry(method.entry.get()))
+        let fuel = FUEL.min(self.compiler.hot / 4);
+        method.fuel.set(fuel);
+        self.warm(method, None, fuel + 1);
+        self.compiled(method)
     }
 
     /// For a loop that has made some more turns. Gives the code that can take over its frame.
@@ -213,7 +227,7 @@ impl Machine {
         if self.compiler.mode.get() == Jit::Off {
             return None;
         }
-        method.tier.whole.heat.update(|heat| heat.saturating_add(turns / TURNS_PER_CALL));
+        method.tier.whole.warm(turns / TURNS_PER_CALL);
         self.warm(method, Some(pc), turns / TURNS_PER_CALL);
         method.tier.version(Some(pc)).unit.borrow().as_ref().map(|unit| code::entry(unit.code.get()))
     }
@@ -221,7 +235,7 @@ impl Machine {
     #[inline(never)]
     fn warm(&self, method: &'static Method, entry: Option<Pc>, heat: u32) {
         let (version, mode) = (method.tier.version(entry), self.compiler.mode.get());
-        version.heat.update(|known| known.saturating_add(heat));
+        version.warm(heat);
         // Code for one loop serves the loops around it too.
         let waits =
             entry.is_some() && method.tier.loops.borrow().iter().any(|other| other.1.status.get() == Status::Wanted);
@@ -238,14 +252,29 @@ impl Machine {
         let version = method.tier.version(entry);
         if version.status.get() == Status::Idle {
             version.status.set(Status::Wanted);
+            version.recent.set(FUEL);
             self.compiler.wanted.borrow_mut().push((method, entry));
         }
     }
 
     /// The code stays in use until better code is ready. Each generation takes more to replace, so this settles.
     fn note_shortfall(&self, unit: &Unit) {
-        unit.shortfalls.update(|count| count.saturating_add(1));
-        if unit.shortfalls.get() >= 1 << unit.version().generation.get().min(10) && unit.is_current() {
+        // After a loop has been left, the interpreter makes many turns before it comes back.
+        let (version, cost) = (unit.version(), if unit.has_loops { 100 } else { 4 });
+        unit.shortfalls.update(|heat| heat.saturating_add(cost));
+        if unit.shortfalls.get() >= (self.compiler.hot / 4) << version.generation.get().min(6) && unit.is_current() {
+            version.warm(cost);
+            self.want(unit.method, unit.entry);
+        }
+        self.pump();
+    }
+
+    /// The draft goes on, and looks in now and then until it has been replaced.
+    fn note_hot(&self, unit: &Unit) {
+        let version = unit.version();
+        version.countdown.set(self.compiler.hot.saturating_mul(20).clamp(1, 1 << 30));
+        version.is_past_draft.set(true);
+        if unit.is_current() {
             self.want(unit.method, unit.entry);
         }
         self.pump();
@@ -282,11 +311,19 @@ impl Machine {
 
     fn take_hottest(&self) -> Option<(&'static Method, Option<Pc>)> {
         let mut wanted = self.compiler.wanted.borrow_mut();
-        // Code that keeps leaving for the interpreter has stopped gaining heat, but is urgent.
-        let urgency =
-            |version: Rc<Version>| if version.unit.borrow().is_some() { u32::MAX } else { version.heat.get() };
-        let index = (0..wanted.len()).max_by_key(|&index| urgency(wanted[index].0.tier.version(wanted[index].1)))?;
-        Some(wanted.swap_remove(index))
+        let version = |&(method, entry): &(&Method, _)| method.tier.version(entry);
+        let index = (0..wanted.len()).max_by_key(|&index| version(&wanted[index]).recent.get())?;
+        let hottest = wanted.swap_remove(index);
+        // What has gone cold has usually been inlined meanwhile. It is wanted again if it is used again.
+        wanted.retain(|other| {
+            let version = version(other);
+            version.recent.update(|heat| heat / 2);
+            if version.recent.get() < FUEL {
+                version.status.set(Status::Idle);
+            }
+            version.status.get() == Status::Wanted
+        });
+        Some(hottest)
     }
 
     fn start(&self, method: &'static Method, entry: Option<Pc>) {
@@ -295,8 +332,13 @@ impl Machine {
             let Some(plant) = compiler.set_up() else { return compiler.mode.set(Jit::Off) };
             compiler.plant.replace(Some(plant));
         }
-        let Some(built) = build::build(self, method, entry, compiler.mode.get() == Jit::Eager) else {
-            return method.tier.version(entry).status.set(Status::Refused);
+        let (version, eager) = (method.tier.version(entry), compiler.mode.get() == Jit::Eager);
+        let draft = (!eager && !version.is_past_draft.get()).then(|| Addr::of(&version.countdown));
+        if version.generation.get() == 0 {
+            version.countdown.set(compiler.hot.saturating_mul(2).saturating_pow(2).min(1 << 30));
+        }
+        let Some(built) = build::build(self, method, entry, eager, draft) else {
+            return version.status.set(Status::Refused);
         };
         let unit = Rc::new(Unit {
             machine: Addr::of(self),
@@ -306,6 +348,7 @@ impl Machine {
             constants: built.constants,
             code: Cell::default(),
             sites: OnceCell::new(),
+            has_loops: built.graph.nodes.iter().any(|node| node.op == graph::Op::Poll),
             shortfalls: Cell::new(0),
         });
         for assumed in built.assumptions {
@@ -354,7 +397,7 @@ impl Machine {
 
     /// A class that has just been loaded is the first to override this method.
     pub fn on_overridden(&self, method: &Method) {
-        self.invalidate(&method.tier.dependents.take());
+        LazyCell::get(&method.tier).inspect(|tier| self.invalidate(&tier.dependents.take()));
     }
 
     pub fn discard_all_code(&self) {
@@ -366,9 +409,9 @@ impl Machine {
     /// Only while no guest code runs.
     pub fn free_all_code(&self) {
         self.discard_all_code();
-        for method in self.linker.methods.borrow().iter() {
-            method.tier.callers.take();
-            method.tier.dependents.take();
+        for tier in self.linker.methods.borrow().iter().filter_map(|method| LazyCell::get(&method.tier)) {
+            tier.callers.take();
+            tier.dependents.take();
         }
         self.compiler.units.take();
         if let Some((plant, Ok(space))) =

@@ -8,7 +8,6 @@ use std::{
 };
 
 use classfile::{Body, ClassAccessFlags, FieldAccessFlags, Kind, MethodAccessFlags, Text, descriptor};
-use rustc_hash::FxHashMap;
 
 use crate::{
     heap::{Shape, Storage},
@@ -54,8 +53,8 @@ pub(crate) struct Class {
     /// Every direct and indirect superinterface, each after its own superinterfaces.
     pub all_interfaces: Box<[&'static Class]>,
     pub fields: Box<[Field]>,
+    /// Sorted by name.
     pub methods: OnceCell<Box<[&'static Method]>>,
-    pub methods_by_name: OnceCell<FxHashMap<Text, Vec<&'static Method>>>,
     /// Where the instance fields end, before padding.
     pub fields_end: usize,
     /// `None` for arrays and primitive types.
@@ -103,7 +102,8 @@ impl Class {
     }
 
     pub fn methods_named(&self, name: &str) -> &[&'static Method] {
-        self.methods_by_name.get().and_then(|methods| methods.get(name)).map_or(&[], |methods| methods)
+        let from = &self.methods()[self.methods().partition_point(|method| method.name.as_str() < name)..];
+        &from[..from.iter().take_while(|method| method.name == name).count()]
     }
 
     pub fn declared_method(&self, name: &str, descriptor: &str) -> Option<&'static Method> {
@@ -164,10 +164,10 @@ pub(crate) struct Method {
     pub parameters: Box<[Kind]>,
     pub result: Option<Kind>,
     /// The index in the class file.
-    pub index: usize,
+    pub index: u16,
     /// The code of a method that the VM generated.
-    pub generated: Option<Body>,
-    pub code: OnceCell<Code>,
+    pub generated: Option<Box<Body>>,
+    pub code: OnceCell<Box<Code>>,
     pub native: RefCell<Option<Implementation>>,
     /// Whether some loaded class may override it.
     pub overridden: Cell<bool>,
@@ -176,7 +176,7 @@ pub(crate) struct Method {
     /// The types of the arguments, once the host has called it.
     pub declared: OnceCell<Box<[crate::api::Declared]>>,
     #[cfg(feature = "jit")]
-    pub tier: crate::jit::Tier,
+    pub tier: std::cell::LazyCell<Box<crate::jit::Tier>>,
 }
 
 impl Method {

@@ -97,12 +97,16 @@ impl Class {
 }
 
 impl Machine {
+    #[inline(always)]
     pub fn is_subtype(&self, class: &'static Class, of: &Class) -> bool {
-        class.known_subtype(of).unwrap_or_else(|| {
-            let answer = class.extends(of);
-            self.set_table_entry(class, self.selector(&of.selector), if answer { YES } else { NO });
-            answer
-        })
+        class.known_subtype(of).unwrap_or_else(|| self.find_subtype(class, of))
+    }
+
+    #[cold]
+    fn find_subtype(&self, class: &'static Class, of: &Class) -> bool {
+        let answer = class.extends(of);
+        self.set_table_entry(class, self.selector(&of.selector), if answer { YES } else { NO });
+        answer
     }
 
     /// Selects, and keeps the answer in the class's table.

@@ -156,7 +156,7 @@ impl Machine {
 
     /// One instruction that does what a call of a getter, a setter or an empty method does, exceptions included.
     fn accessor(&self, method: &'static Method, call: &Unlinked) -> Option<Inst> {
-        let size = method.owner.file.as_ref()?.methods[method.index].code_size()?;
+        let size = method.owner.file.as_ref()?.methods[usize::from(method.index)].code_size()?;
         let code = (size <= TRIVIAL_SIZE).then(|| self.prepare(method).ok())??;
         let has_receiver = !method.is_static();
         let first = match code.inst(0) {

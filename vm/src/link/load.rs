@@ -7,7 +7,7 @@ use std::{
 };
 
 use classfile::{Body, ClassAccessFlags, Kind, MethodAccessFlags, NEWEST_VERSION, OBJECT, Text, descriptor};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{
     CORE_LIBRARY, Class, Field, Initialization, Method, PRIMITIVES, STRING,
@@ -240,7 +240,7 @@ impl Machine {
                 all_interfaces,
                 fields,
                 methods: OnceCell::new(),
-                methods_by_name: OnceCell::new(),
+
                 fields_end,
                 initialization: Cell::new(if file.is_some() {
                     Initialization::NotStarted
@@ -299,7 +299,6 @@ impl Machine {
     fn add_methods(&self, owner: &'static Class, bodies: Vec<Body>) {
         let (mut bodies, mut all) = (bodies.into_iter(), self.linker.methods.borrow_mut());
         let first = all.len();
-        let mut by_name = FxHashMap::<Text, Vec<_>>::default();
         for (index, declared) in owner.file.iter().flat_map(|file| &file.methods).enumerate() {
             let receiver = (!declared.is_static()).then_some(Kind::Reference);
             let method = self.arena.keep(Method {
@@ -313,8 +312,8 @@ impl Machine {
                 access: declared.access,
                 parameters: receiver.into_iter().chain(descriptor::parameter_kinds(&declared.descriptor)).collect(),
                 result: Kind::of(descriptor::result(&declared.descriptor)),
-                index,
-                generated: bodies.next(),
+                index: index as u16,
+                generated: bodies.next().map(Box::new),
                 code: OnceCell::new(),
                 native: RefCell::default(),
                 overridden: Cell::new(false),
@@ -323,11 +322,11 @@ impl Machine {
                 #[cfg(feature = "jit")]
                 tier: Default::default(),
             });
-            by_name.entry(method.name.clone()).or_default().push(method);
             all.push(method);
         }
-        owner.methods.get_or_init(|| all[first..].into());
-        owner.methods_by_name.get_or_init(|| by_name);
+        let mut methods: Box<[_]> = all[first..].into();
+        methods.sort_by_key(|method| &method.name);
+        owner.methods.get_or_init(|| methods);
     }
 }
 

@@ -86,14 +86,14 @@ impl Machine {
         if let Some(code) = method.code.get() {
             return Ok(code);
         }
-        let body = match method.generated.clone().or_else(|| intrinsic::body(method)) {
+        let body = match method.generated.as_deref().cloned().or_else(|| intrinsic::body(method)) {
             Some(body) => body,
             None => self.verified_body(method)?,
         };
         let too_large =
             || Trap::raise("java/lang/VerifyError", format!("{method} has more than 65000 locals and operands"));
         let code = translate(&self.arena, method, &body).ok_or_else(too_large)?;
-        let code = method.code.get_or_init(|| code);
+        let code = method.code.get_or_init(|| code.into());
         code.encode();
         method.start.set(Addr(code.steps.as_ptr().expose_provenance()));
         Ok(code)
@@ -102,7 +102,7 @@ impl Machine {
     fn verified_body(&self, method: &Method) -> Result<Body, Trap> {
         let no_code = || Trap::raise("java/lang/AbstractMethodError", method.to_string());
         let file = method.owner.file.as_ref().ok_or_else(no_code)?;
-        let declared = &file.methods[method.index];
+        let declared = &file.methods[usize::from(method.index)];
         let malformed = |error| Trap::raise("java/lang/VerifyError", format!("{method}: {error}"));
         let body = file.body(declared).map_err(|error| malformed(error.to_string()))?.ok_or_else(no_code)?;
         let loader = Loader { machine: self, user: method, failure: Cell::new(None) };

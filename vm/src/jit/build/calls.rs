@@ -12,7 +12,7 @@ use crate::{
     ir::{Binary, CallSite, Test},
     jit::{
         frames::{Callee, Helper},
-        graph::{Op, Reason, V},
+        graph::{Op, Place, Reason, V},
     },
     link::{Class, Method},
     memory::Addr,
@@ -24,7 +24,8 @@ const TRIVIAL: usize = 8;
 const SMALL: usize = 30;
 const LARGE: usize = 250;
 /// The most that is inlined into one method, apart from trivial ones.
-const BUDGET: usize = 2000;
+const BUDGET: usize = 5000;
+const DRAFT_BUDGET: usize = 100;
 const MAX_DEPTH: usize = 16;
 /// The most classes that a call tests for before it uses the dispatch table.
 const MAX_RECEIVERS: usize = 16;
@@ -126,13 +127,17 @@ impl Builder<'_> {
     }
 
     /// The receiver is not null.
-    fn call_exactly(&mut self, here: Here<'_>, path: Path, site: &CallSite, target: &'static Method) -> Vec<Path> {
+    fn call_exactly(&mut self, here: Here<'_>, mut path: Path, site: &CallSite, target: &'static Method) -> Vec<Path> {
         if let Some(native) = target.library_native().filter(|_| self.machine.is_foreign(target)) {
             return self.native(here, path, site, target, native);
         }
         let Some(stops) = self.inlining_plan(&path, target) else {
             return vec![self.real_call(here, path, site, Callee::Direct(target))];
         };
+        if let Some(counter) = self.draft.filter(|_| stops.len() > TRIVIAL && self.spent + stops.len() > DRAFT_BUDGET) {
+            self.count_down(here, &mut path, counter);
+            return vec![self.real_call(here, path, site, Callee::Direct(target))];
+        }
         self.spent += stops.len();
         let caller = self.state(here, &path, true);
         let mut registers = Self::arguments(&path, site);
@@ -146,11 +151,20 @@ impl Builder<'_> {
         returns.into_iter().map(resume).collect()
     }
 
+    fn count_down(&mut self, here: Here<'_>, path: &mut Path, counter: Addr) {
+        let (place, minus_one) = (Place::Static(counter, Storage::Int), self.graph.int(-1));
+        let count = self.value(path, Op::Load(place), &[], Kind::Int);
+        let is_left = self.compare_int(path, count, Test::GREATER, 0);
+        self.guard(here, path, is_left, Reason::Hot);
+        let count = self.value(path, Op::Binary(Binary::Iadd), &[count, minus_one], Kind::Int);
+        self.effect(path, Op::Store(place), &[count], Kind::Int);
+    }
+
     fn inlining_plan(&self, path: &Path, target: &'static Method) -> Option<Vec<Stop>> {
         let code = if self.eager && !self.machine.is_foreign(target) {
             self.machine.prepare(target).ok()
         } else {
-            target.code.get()
+            target.code.get().map(|code| &**code)
         }?;
         let frequency = self.graph[path.block].frequency;
         let recursions = self.inlining.iter().filter(|&&method| method == target).count();

@@ -36,7 +36,13 @@ pub(super) struct Built {
 }
 
 /// `entry` is a loop to enter at. Gives `None` if the method is too large.
-pub(super) fn build(machine: &Machine, method: &'static Method, entry: Option<Pc>, eager: bool) -> Option<Built> {
+pub(super) fn build(
+    machine: &Machine,
+    method: &'static Method,
+    entry: Option<Pc>,
+    eager: bool,
+    draft: Option<Addr>,
+) -> Option<Built> {
     let code = method.code();
     let stops = plan(code, entry.unwrap_or(0), eager, MAX_INSTRUCTIONS)?;
     let mut graph = Graph::new(method, entry);
@@ -47,7 +53,7 @@ pub(super) fn build(machine: &Machine, method: &'static Method, entry: Option<Pc
         None => (0..).zip(&method.parameters).for_each(|(reg, &kind)| define(reg, Op::Param(reg), kind)),
     }
     let mut builder =
-        Builder { machine, graph, eager, assumptions: Vec::new(), inlining: Vec::new(), spent: 0, copy: 0 };
+        Builder { machine, graph, eager, draft, assumptions: Vec::new(), inlining: Vec::new(), spent: 0, copy: 0 };
     let path = Path { block: Graph::ENTRY, registers, checkpoint: None, exact: SmallVec::new() };
     for (path, value) in builder.method(method, &stops, None, path) {
         builder.graph.end(path.block, End::Return(value));
@@ -63,6 +69,8 @@ struct Builder<'a> {
     graph: Graph,
     /// Whether to compile what has never run.
     eager: bool,
+    /// For a draft, which inlines little: what it counts down at each call that it would rather have inlined.
+    draft: Option<Addr>,
     assumptions: Vec<&'static Method>,
     /// The method being compiled, and those that are being inlined into it.
     inlining: Vec<&'static Method>,

@@ -70,10 +70,10 @@ impl Lowerer<'_> {
                 }
             }
             End::Branch(condition, [yes, no]) => {
-                // Cranelift puts the first target next.
-                let is_likely = graph[yes].frequency >= graph[no].frequency;
-                let condition = self.condition(condition, is_likely);
-                let [first, second] = if is_likely { [yes, no] } else { [no, yes] }.map(|to| successor(self, to));
+                // Cranelift puts the second target next.
+                let is_rarer = graph[yes].frequency < graph[no].frequency;
+                let condition = self.condition(condition, is_rarer);
+                let [first, second] = if is_rarer { [yes, no] } else { [no, yes] }.map(|to| successor(self, to));
                 self.cursor.ins().brif(condition, first, &[], second, &[]);
             }
             End::Table(key, ref entries, ref targets) => {
@@ -118,7 +118,7 @@ impl Lowerer<'_> {
         let is_head = arrivals.len() < graph[block].predecessors.len();
         // A loop with several entries may be reached first by a rare one.
         self.is_cold &= !is_head || self.cfg.loop_at(block).is_some();
-        let in_loop = is_head.then(|| self.loop_registers(block));
+        let in_loop = is_head.then(|| self.loop_registers(block, |value| !arrivals[0].env.home(value).is_stored));
         let most = arrivals.iter().map(|arrival| graph[arrival.from].frequency).fold(0.0, f32::max);
         let common: Vec<_> = arrivals.iter().filter(|arrival| graph[arrival.from].frequency >= 0.1 * most).collect();
         let mut entrance = Entrance { block: self.new_block(), passed: Vec::new(), stored: Vec::new() };
@@ -165,23 +165,26 @@ impl Lowerer<'_> {
     }
 
     /// The values from outside a loop that are worth a register all through it. The others are read from the frame.
-    fn loop_registers(&self, head: B) -> Vec<V> {
+    fn loop_registers(&self, head: B, is_held: impl Fn(V) -> bool) -> Vec<V> {
         let graph = self.graph;
         let blocks = self.cfg.loop_at(head).map_or(self.cfg.from(head), |found| &found.blocks);
-        let (mut uses, mut calls) = (FxHashMap::<V, f32>::default(), 0.0);
+        let (mut uses, mut calls, mut has_safepoint) = (FxHashMap::<V, f32>::default(), 0.0, false);
         for block in blocks.iter().map(|&block| &graph[block]) {
             let mut count =
                 |value: V| for_parts(graph, value, &mut |part| *uses.entry(part).or_default() += block.frequency);
             for node in block.nodes.iter().map(|&node| &graph[node]).filter(|node| !node.op.is_condition()) {
                 node.operands.iter().copied().for_each(&mut count);
+                has_safepoint |= node.op.is_safepoint();
                 calls += if matches!(node.op, Op::Call(_)) { block.frequency } else { 0.0 };
             }
             block.end.operand().into_iter().for_each(count);
         }
         let turns = graph[head].frequency;
         let mut wanted: Vec<_> =
-            self.liveness.live_into(head).filter_map(|value| Some((value, *uses.get(&value)?))).collect();
-        wanted.retain(|&(_, uses)| uses > 0.1 * turns && calls < 0.5 * turns);
+            self.liveness.live_into(head).map(|value| (value, uses.get(&value).copied().unwrap_or(0.0))).collect();
+        // With registers to spare, a short loop is better off without the stores before it.
+        let has_room = !has_safepoint && wanted.len() + graph[head].phis.len() < INTEGER_REGISTERS;
+        wanted.retain(|&(value, uses)| uses > 0.1 * turns && calls < 0.5 * turns || has_room && is_held(value));
         wanted.sort_by(|a, b| b.1.total_cmp(&a.1));
         let is_float = |value: V| matches!(graph[value].kind, Kind::Float | Kind::Double);
         let mut taken = [0, 0];

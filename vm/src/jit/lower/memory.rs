@@ -86,8 +86,13 @@ impl Lowerer<'_> {
 
     pub(super) fn store(&mut self, place: Place, operands: &[V]) {
         let (stored, type_) = (operands[operands.len() - 1], stored_type(place.storage()));
-        let ((base, offset), value) = (self.locate(place, operands), self.value(stored));
-        let value = if type_.bytes() < 4 { self.cursor.ins().ireduce(type_, value) } else { value };
+        let (base, offset) = self.locate(place, operands);
+        let value = match self.graph.word_of(stored) {
+            Some(word) => self.constant(type_.as_int(), word as i64),
+            None => self.value(stored),
+        };
+        let value =
+            if type_.bytes() < self.type_of(value).bytes() { self.cursor.ins().ireduce(type_, value) } else { value };
         self.cursor.ins().store(TRUSTED, value, base, offset);
         let is_root = matches!(place, Place::Static(..));
         if place.storage() == Storage::Reference

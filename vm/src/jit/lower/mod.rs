@@ -139,6 +139,8 @@ struct Lowerer<'a> {
     /// The offset of each value that has been kept across a call. Exits use the room before the first.
     slots: FxHashMap<V, u32>,
     frame_size: u32,
+    /// For each value, how often states mention it.
+    exits: Vec<u32>,
     /// For each block, the edges to it that have been reached.
     arrivals: Vec<Vec<control::Arrival>>,
     /// How the values get into each block that has been started and has edges still to come.
@@ -179,8 +181,14 @@ impl<'a> Lowerer<'a> {
         isa: &'a dyn TargetIsa,
         function: &'a mut Function,
     ) -> Self {
-        let states = cfg.order.iter().flat_map(|&block| &graph[block].nodes).filter_map(|&node| graph[node].state);
-        let exit_slots = states.map(|state| graph.state_values(state).count()).max().unwrap_or(0);
+        let (mut exit_slots, mut exits) = (0, vec![0u32; graph.nodes.len()]);
+        let mut seen = vec![false; graph.states.len()];
+        for state in cfg.order.iter().flat_map(|&block| &graph[block].nodes).filter_map(|&node| graph[node].state) {
+            if !std::mem::replace(&mut seen[state.index()], true) {
+                exit_slots =
+                    exit_slots.max(graph.state_values(state).inspect(|value| exits[value.index()] += 1).count());
+            }
+        }
         Self {
             graph,
             cfg,
@@ -190,6 +198,7 @@ impl<'a> Lowerer<'a> {
             cursor: FuncCursor::new(function),
             liveness: Liveness::of(graph, cfg),
             env: Env::default(),
+            exits,
             slots: FxHashMap::default(),
             frame_size: SLOTS + 8 * exit_slots as u32,
             arrivals: graph.blocks.iter().map(|_| Vec::new()).collect(),
@@ -210,6 +219,7 @@ impl<'a> Lowerer<'a> {
         for &block in &self.cfg.order {
             if block != Graph::ENTRY {
                 self.enter(block);
+                self.graph[block].phis.iter().for_each(|&phi| self.keep_if_often_needed(phi));
             }
             let nodes = &self.graph[block].nodes;
             let mut across = self.liveness.across_safepoints(self.graph, block);
@@ -218,6 +228,7 @@ impl<'a> Lowerer<'a> {
                 if let Some(value) = self.node(node, &nodes[index + 1..], &live.unwrap_or_default()) {
                     self.env.define(node, value);
                 }
+                self.keep_if_often_needed(node);
             }
             self.end(block);
         }

@@ -22,6 +22,8 @@ use crate::{
     memory::Addr,
 };
 
+const MANY_EXITS: u32 = 12;
+
 #[derive(Clone, Copy)]
 pub(super) struct Home {
     pub register: Option<Value>,
@@ -86,6 +88,13 @@ impl Lowerer<'_> {
                 self.frame_size - 8
             });
             self.store_in_frame(register, offset);
+        }
+    }
+
+    /// One store where a value is made saves one in each of many exits. That is much of the code, and of the time to make it.
+    pub(super) fn keep_if_often_needed(&mut self, value: V) {
+        if self.exits[value.index()] >= MANY_EXITS {
+            self.keep(value);
         }
     }
 

@@ -165,6 +165,6 @@ impl Machine {
         }
         generator.method(MethodAccessFlags::STATIC, "<invoke>", &site.descriptor, invoke);
         let class = self.derive(generator.class, Some(user.owner), generator.bodies)?;
-        Ok(class.methods()[class.methods().len() - 1])
+        Ok(class.methods_named("<invoke>")[0])
     }
 }
