@@ -8,7 +8,7 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use vm::{Arguments, Builder, Error, Field, Guest, Method, Object, Result, Stopper, Vm};
+use vm::{Arguments, Builder, Error, Field, Guest, Method, Object, Result, StackFrame, Stopper, Vm};
 
 use crate::RUNTIME_CLASSES;
 
@@ -142,6 +142,23 @@ impl Executor {
     /// The runnable of a thread.
     pub fn runnable(&self, thread: ThreadId) -> Result<Object> {
         Ok(self.schedule.threads[self.index_of(thread)?].runnable.clone())
+    }
+
+    /// Where a thread is suspended, with the innermost method first. Empty before its first step and after its last.
+    pub fn stack_trace(&mut self, thread: ThreadId) -> Result<Vec<StackFrame>> {
+        let strand = self.schedule.threads[self.index_of(thread)?].strand.clone();
+        let elements: Object = self.vm.call(&strand, "getStackTrace", ())?;
+        (0..self.vm.length(&elements)?)
+            .map(|index| {
+                let element: Object = self.vm.element(&elements, index)?;
+                Ok(StackFrame {
+                    class: self.vm.call(&element, "getClassName", ())?,
+                    method: self.vm.call(&element, "getMethodName", ())?,
+                    file: self.vm.call(&element, "getFileName", ())?,
+                    line: self.vm.call::<i32>(&element, "getLineNumber", ())?.try_into().ok(),
+                })
+            })
+            .collect()
     }
 
     /// Steps each thread once.

@@ -8,9 +8,12 @@ use tickweave::{Builtin, Optimisations, Rewriter, Strategy};
 /// How to rewrite.
 #[derive(Args)]
 pub struct StrategyOptions {
-    /// The strategy: frequent3, frequent4, hybrid, trampoline or fused
-    #[arg(long, value_name = "NAME", default_value = "fused")]
-    strategy: Builtin,
+    /// The strategy: frequent3, frequent4, hybrid, trampoline or fused [default: fused]
+    #[arg(long, value_name = "NAME")]
+    strategy: Option<Builtin>,
+    /// Switches every optimisation off, so that a debugger finds each line once and sees all locals
+    #[arg(long)]
+    debug: bool,
     /// Switches optimisations on, such as hoist,flatten
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = Optimisations::parse)]
     with: Vec<Optimisations>,
@@ -25,11 +28,15 @@ pub struct StrategyOptions {
 impl StrategyOptions {
     pub fn strategy(&self) -> Builtin {
         let all_of = |list: &[Optimisations]| list.iter().copied().collect::<Optimisations>();
-        self.strategy.with_optimisations((self.strategy.optimisations() | all_of(&self.with)) - all_of(&self.without))
+        let strategy = self.strategy.unwrap_or_default();
+        let base = if self.debug { Optimisations::empty() } else { strategy.optimisations() };
+        strategy.with_optimisations((base | all_of(&self.with)) - all_of(&self.without))
     }
 
     pub fn rewriter(&self) -> Rewriter<'static> {
-        tickweave::rewriter().strategy(self.strategy()).infer(self.infer)
+        let rewriter = tickweave::rewriter().infer(self.infer);
+        let is_chosen = self.strategy.is_some() || self.strategy() != Builtin::default();
+        if is_chosen { rewriter.strategy(self.strategy()) } else { rewriter }
     }
 }
 

@@ -30,8 +30,9 @@ pub(crate) struct Draft<'a> {
 fn refusal(method: &MethodRef, original: &Body) -> Body {
     let fault = call_static(FAULTS, "plainCall", "(Ljava/lang/String;)Ljava/lang/RuntimeException;");
     let code = [Insn::Const(Constant::String(method.to_string().into())), fault, Insn::Plain(Opcode::Throw)];
-    // The parameters keep their names, for tools that read them from here.
-    let first = original.code.first().map_or(Op::from(Insn::Return(None)), |op| Op { guard: None, ..op.clone() });
+    // The parameters keep their names, for tools that read them from here. A line would attract breakpoints.
+    let first =
+        original.code.first().map_or(Op::from(Insn::Return(None)), |op| Op { line: 0, guard: None, ..op.clone() });
     Body { code: code.map(|insn| first.with(insn)).into(), marks: original.marks.clone(), ..Body::default() }
 }
 
@@ -44,6 +45,10 @@ impl<'a> Draft<'a> {
         let mut draft = Self { original: class, builder, companions, sources, boxed, interruptible, reports };
         let mut errors = Vec::new();
 
+        // First, because a debugger may set a breakpoint only in the first method that has its line.
+        if program.is_runnable(class) {
+            errors.extend(draft.make_runnable(weaver).err());
+        }
         let methods: Vec<_> =
             class.declared_methods().filter(|method| program.role(method) == Role::Interruptible).collect();
         let woven: Vec<_> = methods.par_iter().map(|method| weaver.method(method)).collect();
@@ -61,9 +66,6 @@ impl<'a> Draft<'a> {
         }
         for method in program.adapted_methods(class) {
             weaver.adapter(class, &method).map_or_else(|error| errors.push(error), |woven| draft.add(woven));
-        }
-        if program.is_runnable(class) {
-            errors.extend(draft.make_runnable(weaver).err());
         }
         draft.add_steps(weaver);
         draft.companions.extend(typed::generate_results(context, class));

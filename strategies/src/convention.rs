@@ -6,7 +6,7 @@
 
 use classfile::{Constant, Insn, Kind, Text, descriptor};
 
-use crate::runtime::{CARRIED_FRAME, CARRIER, FRAME, FUSED_STRAND, tag};
+use crate::runtime::{CARRIED_FRAME, CARRIER, FRAME, FUSED_STRAND, TRACE, tag};
 
 /// The signatures of rewritten methods, and the way of their results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,11 +100,20 @@ impl Convention {
     }
 
     pub(crate) fn resume(self, name: &Text, method: &str) -> Signature {
-        let name = if name == "run" && method == "()V" {
-            "run$resume".into()
-        } else {
-            format!("{name}$resume${}", tag(&[method]))
-        };
-        (name.into(), self.descriptor("", method))
+        (variant(name, "resume", method), self.descriptor("", method))
+    }
+
+    /// The method that adds a suspended method's position to a stack trace.
+    pub(crate) fn trace(self, name: &Text, method: &str) -> Signature {
+        (variant(name, "trace", method), format!("(L{TRACE};L{};)V", self.frame_class()).into())
+    }
+}
+
+/// The name of a form of a method that lacks its parameters. The runtime declares those of `run()`.
+fn variant(name: &Text, form: &str, method: &str) -> Text {
+    if name == "run" && method == "()V" {
+        format!("run${form}").into()
+    } else {
+        format!("{name}${form}${}", tag(&[method])).into()
     }
 }

@@ -16,6 +16,7 @@ mod generate;
 mod method;
 mod normalise;
 mod optimisations;
+mod places;
 pub mod report;
 mod runtime;
 mod strategy;
@@ -29,7 +30,7 @@ pub use flatten::Obstacle;
 pub use method::COMPILATION_LIMIT;
 pub use optimisations::Optimisations;
 use rayon::prelude::*;
-pub use runtime::RUNTIME_VERSION;
+pub use runtime::{GENERATOR, RUNTIME_VERSION};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use strategy::{Builtin, Strategy};
 

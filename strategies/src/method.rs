@@ -9,11 +9,11 @@ use crate::{
     context::{Context, NewMethod, load_arguments, return_of},
     convention::Signature,
     flatten::{Budget, DEFAULT_BUDGET, Flat, Flattener, Helper, Host, Shape, count_waits},
-    generate::{resumer, thread},
+    generate::{merged::merged, resumer, thread},
     report::{CallOutcome, CallReport, Generated, MethodReport, PointReport, Treatment},
-    runtime::{call_virtual, is_yield, yield_marker},
+    runtime::{TRACE, call_virtual, yield_marker},
     tidy::tidy,
-    weave::{Form, Keeper, Plan, Storage, emit},
+    weave::{Form, Keeper, Plan, Storage, emit, emit_trace},
 };
 
 /// HotSpot does not compile a larger method.
@@ -37,6 +37,7 @@ impl Woven {
     }
 
     pub fn report(&self, class: &ClassRef, method: &Method, before: Option<Body>) -> MethodReport {
+        let runs = |new: &&NewMethod| !new.method.descriptor.contains(TRACE);
         let describe = |new: &NewMethod| {
             Some(Generated {
                 name: new.method.name.to_string(),
@@ -53,7 +54,7 @@ impl Woven {
             calls: self.calls.clone(),
             points: self.points.clone(),
             before,
-            after: self.methods.iter().chain(&self.hoisted).filter_map(describe).collect(),
+            after: self.methods.iter().filter(runs).chain(&self.hoisted).filter_map(describe).collect(),
         }
     }
 }
@@ -111,6 +112,7 @@ impl Weaver<'_> {
             let signatures = [
                 context.convention.entry(&method.name, &method.descriptor),
                 context.convention.resume(&method.name, &method.descriptor),
+                context.convention.trace(&method.name, &method.descriptor),
             ];
             let methods = signatures.map(|signature| NewMethod {
                 method: Self::declaration(method, signature, Flags::ABSTRACT),
@@ -135,8 +137,8 @@ impl Weaver<'_> {
             });
         }
         let helper = Helper::Body(method.clone(), None);
-        let yield_line = flat.body.code.iter().find(|op| is_yield(&op.insn)).map(|op| op.line);
-        let mut woven = self.weave(&job, helper.wrapper(method, yield_line), false)?;
+
+        let mut woven = self.weave(&job, helper.wrapper(method, &flat.body), false)?;
         woven.hoisted = self.explain.then(|| helper.generate(self.flattener).ok()).flatten().map(|(body, _)| body);
         self.flattener.require(helper);
         woven.treatment = if never_yields { Treatment::NeverYields } else { Treatment::Hoisted };
@@ -165,7 +167,7 @@ impl Weaver<'_> {
             && context.program.role(run) == Role::Interruptible
             && context.program.body(run).is_some();
         let flatten = |budget: usize| {
-            if is_own && !context.program.never_yields(run) {
+            if is_own && !context.program.never_yields(run) && context.uses(Optimisations::SPLIT_RESUME) {
                 return self.flattener.flat_within(run, Some(class), Budget::of_thread(budget));
             }
             let call = [Insn::Load(Kind::Reference, 0), call_virtual(&class.name, "run", "()V")];
@@ -250,24 +252,31 @@ impl Weaver<'_> {
         };
         let entry = own(context.convention.entry(&method.name, &method.descriptor));
         let resume = own(context.convention.resume(&method.name, &method.descriptor));
+        let trace = |form: Form| {
+            (own(context.convention.trace(&method.name, &method.descriptor)), emit_trace(&plan, form, compact))
+        };
         let (treatment, methods) = match job.keeper {
-            Keeper::Thread(_) => (Treatment::Thread, vec![(thread::step_declaration(job.class), copy(Form::Thread))]),
+            Keeper::Thread(_) => {
+                let trace = (thread::trace_declaration(job.class), emit_trace(&plan, Form::Thread, compact));
+                (Treatment::Thread, vec![(thread::step_declaration(job.class), copy(Form::Thread)), trace])
+            }
             Keeper::Trampoline(_) => {
                 let step = (resumer::step_declaration(method), copy(Form::Step));
-                (
-                    Treatment::Trampolined,
-                    vec![(entry, copy(Form::Entry)), (resume, resumer::resume_body(context, method)), step],
-                )
+                let resume = (resume, resumer::resume_body(context, method));
+                (Treatment::Trampolined, vec![(entry, copy(Form::Entry)), resume, step, trace(Form::Step)])
+            }
+            Keeper::Frame if !context.uses(Optimisations::SPLIT_RESUME) => {
+                let mut methods = merged(context, job.class, method, [entry, resume], copy(Form::Merged));
+                methods.push(trace(Form::Merged));
+                (Treatment::Framed, methods)
             }
             Keeper::Frame => {
-                let treatment = if compact {
-                    Treatment::Compact
-                } else if plan.is_frameless() {
-                    Treatment::Frameless
-                } else {
-                    Treatment::Framed
+                let treatment = match compact {
+                    true => Treatment::Compact,
+                    false if plan.is_frameless() => Treatment::Frameless,
+                    false => Treatment::Framed,
                 };
-                (treatment, vec![(entry, copy(Form::Entry)), (resume, copy(Form::Resume))])
+                (treatment, vec![(entry, copy(Form::Entry)), (resume, copy(Form::Resume)), trace(Form::Resume)])
             }
         };
         let methods = methods.into_iter().map(|(method, body)| context.finish(&job.class.name, method, body));

@@ -6,12 +6,19 @@ use analyzer::{Call, FlowError, MethodRef, Slots, types};
 use classfile::{Body, Constant, FieldOp, Insn, InvokeKind, Kind, Label, Op, Opcode, Type, descriptor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Optimisations, context::Context, flatten::may_initialise, runtime::yield_marker};
+use crate::{
+    Optimisations,
+    context::Context,
+    flatten::may_initialise,
+    places::mark_places,
+    runtime::{GENERATOR, call_virtual, yield_marker},
+};
 
 /// Afterwards each interrupt is a yield marker, and no unconstructed object waits across a yield.
 pub(crate) fn normalise(context: &Context<'_>, method: &MethodRef, mut body: Body) -> Result<Body, FlowError> {
     delay_allocations(context, method, &mut body)?;
     mark_yields(context, method, &mut body);
+    mark_places(context, method, &mut body);
     Ok(body)
 }
 
@@ -22,8 +29,13 @@ fn mark_yields(context: &Context<'_>, method: &MethodRef, body: &mut Body) {
             body.code.push(op);
             continue;
         };
-        if !matches!(context.program.call(member), Ok(Call::Interrupt(_))) {
+        let Ok(Call::Interrupt(interrupt)) = context.program.call(member) else {
             body.code.push(op);
+            continue;
+        };
+        if interrupt.class.name == GENERATOR {
+            let offer = call_virtual(GENERATOR, "tickweave$offer", &member.descriptor);
+            body.code.extend([op.with(offer), op.with(yield_marker())]);
             continue;
         }
         let receiver = (*kind != InvokeKind::Static).then_some(Kind::Reference);

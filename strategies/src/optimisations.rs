@@ -20,20 +20,22 @@ bitflags! {
         const DEAD_RECEIVERS = 1 << 6;
         /// Save only what has changed since the last restore.
         const SAVE_CHANGED = 1 << 7;
-        /// Make a method that ends in its only yield plain, and yield in its callers.
-        const HOIST = 1 << 8;
+        /// Give a method separate code for its entry and its resume, so that neither tests which it is.
+const SPLIT_RESUME = 1 << 8;
+/// Make a method that ends in its only yield plain, and yield in its callers.
+        const HOIST = 1 << 9;
         /// Inline interruptible callees into one state machine.
-        const FLATTEN = 1 << 9;
+        const FLATTEN = 1 << 10;
         /// Hoist and inline through virtual calls, behind a test of the receiver's class.
-        const DEVIRTUALISE = 1 << 10;
+        const DEVIRTUALISE = 1 << 11;
         /// In an `@Executor` method, test for the known runnable classes and step them directly.
-        const DIRECT_STEPS = 1 << 11;
+        const DIRECT_STEPS = 1 << 12;
         /// Resume a recursive method at its innermost frame. Only in the fused convention.
-        const TRAMPOLINE = 1 << 12;
+        const TRAMPOLINE = 1 << 13;
         /// Inline a small method that calls itself in several places into itself, once.
-        const UNROLL = 1 << 13;
+        const UNROLL = 1 << 14;
         /// Count down a run or a counted loop of bare yields outside the state machine.
-        const IDLE_COUNTER = 1 << 14;
+        const IDLE_COUNTER = 1 << 15;
     }
 }
 

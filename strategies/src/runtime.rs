@@ -7,6 +7,10 @@ use classfile::{FieldOp, Insn, InvokeKind, Member, Text};
 /// The runtime version that generated code needs: `Strand.VERSION`.
 pub const RUNTIME_VERSION: u32 = 1;
 
+/// The class whose `emit` hands over a value and yields.
+pub const GENERATOR: &str = "org/serialthreads/context/Generator";
+
+pub(crate) const TRACE: &str = "org/serialthreads/runtime/Trace";
 pub(crate) const STRAND: &str = "org/serialthreads/runtime/Strand";
 pub(crate) const FUSED_STRAND: &str = "org/serialthreads/runtime/FusedStrand";
 pub(crate) const CARRIER: &str = "org/serialthreads/runtime/Carrier";

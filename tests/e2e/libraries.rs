@@ -59,7 +59,9 @@ fn a_library_that_does_not_fit_is_refused() {
     project.succeeds("rewrite lib -o libs/lib.jar --strategy hybrid");
     project
         .refuses("rewrite app -o app.jar --classpath libs/*", &["lib.Cpu", "hybrid convention", "--strategy hybrid"]);
-    project.refuses("rewrite libs/lib.jar -o again.jar", &["hybrid convention"]);
+    project.refuses("rewrite libs/lib.jar -o again.jar --strategy fused", &["hybrid convention"]);
+    project.succeeds("rewrite libs/lib.jar -o again.jar");
+    assert!(project.read("again.jar") == project.read("libs/lib.jar"));
     assert!(!project.path("app.jar").exists());
     project.succeeds("rewrite app lib -o both.jar");
     assert!(project.java(&["both.jar"], &["app.Main"]).ends_with("44 "));

@@ -2,8 +2,10 @@
 
 mod archives;
 mod bad_input;
+mod debugging;
 mod diagnostics;
 mod explain;
+mod generators;
 mod language;
 mod libraries;
 mod library_api;

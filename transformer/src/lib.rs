@@ -80,7 +80,7 @@ pub struct Outcome {
 pub struct Rewriter<'a> {
     runtime: Embedded,
     core_library: Embedded,
-    strategy: Box<dyn Strategy + 'a>,
+    strategy: Option<Box<dyn Strategy + 'a>>,
     class_path: Vec<PathBuf>,
     patterns: Vec<String>,
     predicate: Box<dyn Fn(&str) -> bool + Sync + 'a>,
@@ -96,7 +96,7 @@ impl<'a> Rewriter<'a> {
         Self {
             runtime,
             core_library,
-            strategy: Box::new(Builtin::default()),
+            strategy: None,
             class_path: Vec::new(),
             patterns: Vec::new(),
             predicate: Box::new(|_| false),
@@ -107,9 +107,9 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    /// Uses this strategy.
+    /// Uses this strategy. The default is `fused`, or else the one that part of the input has been rewritten with.
     pub fn strategy(self, strategy: impl Strategy + 'a) -> Self {
-        Self { strategy: Box::new(strategy), ..self }
+        Self { strategy: Some(Box::new(strategy)), ..self }
     }
 
     /// Adds jars and folders that the input uses, as [`expand_class_path`] reads them. The first with a class wins.
@@ -202,8 +202,10 @@ impl<'a> Rewriter<'a> {
         let found = Surveyor { archives, class_path, is_excluded }.survey()?;
         let platform = Platform::new(self.core_library, self.use_jdk);
         let world = &World { archives, class_path, platform, runtime: self.runtime, is_excluded };
+        let default = earlier_strategy(world, &found).unwrap_or_default();
+        let strategy = self.strategy.as_deref().unwrap_or(&default);
         let (changes, reports) =
-            Job { world, found: &found, strategy: &*self.strategy, infer: self.infer, explain: self.explain }.run()?;
+            Job { world, found: &found, strategy, infer: self.infer, explain: self.explain }.run()?;
         Ok((Outcome { classes: found.len(), changes, reports }, found))
     }
 
@@ -231,6 +233,12 @@ impl<'a> Rewriter<'a> {
         }
         if errors.is_empty() { Ok(()) } else { Err(errors.into()) }
     }
+}
+
+/// The built-in strategy for the convention of the input's first rewritten class.
+fn earlier_strategy(world: &World<'_>, found: &[Found]) -> Option<Builtin> {
+    let stamp = |class: &Found| analyzer::Stamp::of(&classfile::Class::parse(&world.bytes(class).ok()?).ok()?);
+    found.iter().filter(|class| class.is_stamped).find_map(stamp)?.convention.parse().ok()
 }
 
 /// Writes files as a jar or a folder, as [`Rewriter::rewrite`] does.

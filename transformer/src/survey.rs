@@ -8,6 +8,7 @@ use analyzer::{Diagnostic, RUNNABLE, Stamp};
 use classfile::{NEWEST_VERSION, Outline};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use strategies::GENERATOR;
 
 use crate::{
     archive::{Archive, MAX_CLASS_SIZE, Reader},
@@ -188,7 +189,7 @@ impl Surveyor<'_> {
             }
         }
 
-        let mut pending = vec![hash(RUNNABLE), hash("org/serialthreads/context/ITransformedRunnable")];
+        let mut pending = [RUNNABLE, GENERATOR, "org/serialthreads/context/ITransformedRunnable"].map(hash).to_vec();
         let mut subtypes = FxHashMap::<_, Vec<_>>::default();
         let inputs = found.iter().map(|found| (hash(&found.name), &found.links));
         for (own, links) in inputs.chain(libraries.iter().map(|(own, links)| (*own, links))) {

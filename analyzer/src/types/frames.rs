@@ -33,7 +33,7 @@ pub fn recompute_frames(
             _ => marks.filter(op.scope, |mark| match mark {
                 Mark::Variable(variable) => holds(variable.slot, Kind::of(&variable.descriptor)),
                 Mark::VariableAnnotation(slot, _) => !holds(*slot, None),
-                Mark::ExpressionAnnotation(_) => true,
+                Mark::ExpressionAnnotation(_) | Mark::Note(_) => true,
             }),
         };
         let locals_may_change = op.insn.is_marker() || !op.insn.falls_through() || matches!(op.insn, Insn::Store(..));

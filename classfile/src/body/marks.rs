@@ -48,6 +48,8 @@ pub enum Mark {
     VariableAnnotation(u16, Arc<CodeAnnotation>),
     /// An annotation on the type in an expression.
     ExpressionAnnotation(Arc<CodeAnnotation>),
+    /// A tool's own remark, which is not encoded.
+    Note(Text),
 }
 
 type Rows = Vec<(usize, Range<usize>)>;
@@ -180,6 +182,7 @@ pub(super) fn encode(body: &Body, mut rows: Rows, handler_rows: &Rows, pool: &mu
                 write_range(range, out);
                 out.u16(*slot);
             }),
+            Mark::Note(_) => {}
             Mark::ExpressionAnnotation(annotation) => {
                 Table::annotate(&mut annotations, annotation, |out| out.u16(range.start as u16));
             }

@@ -10,7 +10,6 @@ use super::{
     inline::{Inliner, guard_failed},
     may_initialise,
 };
-use crate::runtime::yield_marker;
 
 impl Flattener<'_> {
     pub(super) fn expand(&self, host: &Host<'_>, site: &Site<'_>, choice: &Choice, inliner: &mut Inliner<'_>) {
@@ -27,7 +26,7 @@ impl Flattener<'_> {
             && self.owner_has(site, only)
         {
             inliner.emit(site.op, [self.hoisted(only).call_through(site.member)]);
-            return inliner.emit(site.op, (callee.shape == Shape::YieldsLast).then(yield_marker));
+            return inliner.emit_yield(site.op, callee, Shape::YieldsLast);
         }
 
         let arguments = inliner.take_arguments(site);
@@ -53,12 +52,10 @@ impl Flattener<'_> {
                     || Arc::new(site.member.clone()),
                     |class| class.member(&target.name, &target.descriptor),
                 );
-                inliner.emit(site.op, (callee.shape == Shape::YieldsFirst).then(yield_marker));
+                inliner.emit_yield(site.op, callee, Shape::YieldsFirst);
                 inliner.emit(site.op, arguments.loads(cast).chain([self.hoisted(expansion).call_through(&through)]));
-                inliner.emit(
-                    site.op,
-                    (callee.shape == Shape::YieldsLast).then(yield_marker).into_iter().chain([Insn::Goto(end)]),
-                );
+                inliner.emit_yield(site.op, callee, Shape::YieldsLast);
+                inliner.emit(site.op, [Insn::Goto(end)]);
             }
             inliner.emit(site.op, guarded.then_some(Insn::Label(otherwise)));
         }

@@ -1,12 +1,13 @@
 //! Moves a method's only yield into its callers, which leaves a plain method.
 
 use analyzer::{Analysis, Call, ClassRef, FlowError, MethodRef, Step, solve};
-use classfile::{Body, Handler, Insn, InvokeKind, Member, Method, MethodAccessFlags as Flags, Text};
+use classfile::{Body, Handler, Insn, InvokeKind, Member, Method, MethodAccessFlags as Flags, Op, Text};
 
 use super::{Flattener, outline::Operation};
 use crate::{
     context::{Context, NewMethod, load_arguments, return_of},
-    runtime::{is_yield, tag, yield_marker},
+    places::hoisted_scope,
+    runtime::{is_yield, tag},
 };
 
 /// Where a method yields.
@@ -125,14 +126,15 @@ impl Helper {
         name.contains(HELPER)
     }
 
-    /// The code of an interruptible method that calls this body, and then yields on `yield_line` if there is one.
-    pub fn wrapper(&self, method: &MethodRef, yield_line: Option<u16>) -> Body {
-        let call = [self.call_through(&method.member())].into_iter().chain(yield_line.map(|_| yield_marker()));
-        let mut body = Body::of(
-            method.argument_slots(),
-            load_arguments(method).chain(call).chain([return_of(&method.descriptor)]),
-        );
-        body.code.iter_mut().filter(|op| is_yield(&op.insn)).for_each(|op| op.line = yield_line.unwrap_or(0));
+    /// The code of an interruptible method that calls this body, and then makes the yield of `hoisted` if it has one.
+    pub fn wrapper(&self, method: &MethodRef, hoisted: &Body) -> Body {
+        let mut body =
+            Body::of(method.argument_slots(), load_arguments(method).chain([self.call_through(&method.member())]));
+        if let Some(pause) = hoisted.code.iter().find(|op| is_yield(&op.insn)) {
+            let scope = hoisted_scope(&mut body, hoisted, None);
+            body.code.push(Op { guard: None, scope, ..pause.clone() });
+        }
+        body.extend([return_of(&method.descriptor)]);
         body
     }
 

@@ -39,7 +39,9 @@ pub(crate) fn count_waits(context: &Context<'_>, body: &mut Body) {
             body.code.extend_from_slice(&code[copied..places[at]]);
             let first = &code[places[at]];
             let pause = places[at..].iter().map(|&index| &code[index]).find(|op| is_yield(&op.insn)).unwrap_or(first);
-            body.code.extend(replacement.into_iter().map(|insn| if is_yield(&insn) { pause.clone() } else { first.with(insn) }));
+            body.code.extend(
+                replacement.into_iter().map(|insn| if is_yield(&insn) { pause.clone() } else { first.with(insn) }),
+            );
             copied = places[at + length - 1] + 1;
         }
         at += length;

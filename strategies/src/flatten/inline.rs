@@ -8,11 +8,16 @@ use classfile::{
 };
 
 use super::{
-    Host, Site,
+    Flat, Host, Shape, Site,
     choose::Expansion,
     portable::{Outlined, is_never_null, shares_source},
 };
-use crate::{context::Context, normalise::stores_to, runtime::get_class};
+use crate::{
+    context::Context,
+    normalise::stores_to,
+    places::hoisted_scope,
+    runtime::{get_class, yield_marker},
+};
 
 /// Builds the caller's new body.
 pub(super) struct Inliner<'a> {
@@ -61,6 +66,14 @@ impl<'a> Inliner<'a> {
     /// Appends code that stands for `place`.
     pub fn emit(&mut self, place: &Op, code: impl IntoIterator<Item = Insn>) {
         self.body.code.extend(code.into_iter().map(|insn| place.with(insn)));
+    }
+
+    /// Appends the yield of a hoisted `callee`, if it has this shape.
+    pub fn emit_yield(&mut self, place: &Op, callee: &Flat, shape: Shape) {
+        if callee.shape == shape {
+            let scope = hoisted_scope(&mut self.body, &callee.body, place.scope);
+            self.body.code.push(Op { scope, ..place.with(yield_marker()) });
+        }
     }
 
     fn reserve(&mut self, slots: u16) {
@@ -153,7 +166,8 @@ impl<'a> Inliner<'a> {
             Some(Handler { catches: handler.catches.clone(), target: moved(handler.target), annotations })
         });
         // The caller's variables are left out, because a debugger shows the callee's lines here.
-        let scope = self.body.marks.import(&callee.marks, place.scope.filter(|_| !same_file), |mark| match mark {
+        let outer = self.body.marks.filter(place.scope, |mark| !same_file || matches!(mark, Mark::Note(_)));
+        let scope = self.body.marks.import(&callee.marks, outer, |mark| match mark {
             Mark::Variable(variable) if same_file && variable.name != "this" => {
                 let slot = match substitute(variable.slot) {
                     None => base.saturating_add(variable.slot),
@@ -162,6 +176,7 @@ impl<'a> Inliner<'a> {
                 };
                 Some(Mark::Variable(Variable { slot, ..variable.clone() }))
             }
+            Mark::Note(_) => Some(mark.clone()),
             Mark::ExpressionAnnotation(_) if same_class => Some(mark.clone()),
             _ => None,
         });

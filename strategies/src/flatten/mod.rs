@@ -160,7 +160,7 @@ impl<'a> Flattener<'a> {
         let once = Arc::new(self.flatten(&host, body.clone())?);
         let calls_itself = once.calls.iter().filter(|call| call.callee == method.to_string()).count();
         // A chain of single calls gains nothing: it only gets more states to choose from.
-let fits = calls_itself > 1 && once.weight * (1 + calls_itself) <= MAX_UNROLLED_WEIGHT.min(budget.total);
+        let fits = calls_itself > 1 && once.weight * (1 + calls_itself) <= MAX_UNROLLED_WEIGHT.min(budget.total);
         self.flatten(&Host { unrolled: fits.then_some((method, &once)), ..host }, body)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! The class forwards to a static method of the lambda's host, which has the host's right to call the target.
 
-use analyzer::{ClassRef, Hierarchy, Lambda, Program};
+use analyzer::{ClassRef, Hierarchy, Lambda, MethodRef, Program};
 use classfile::{
     Body, Class, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, OBJECT, Op, Opcode, ReferenceKind, Text,
     descriptor,
@@ -26,6 +26,15 @@ const WRAPPERS: [(&str, &str, &str); 8] = [
     ("D", "java/lang/Double", "double"),
 ];
 
+/// In the names of a lambda's class and of its host's method.
+const CLASS: &str = "$$Woven$";
+const ACCESSOR: &str = "lambda$woven$";
+
+/// Whether a method only leads from a lambda's interface to its target.
+pub(crate) fn is_plumbing(method: &MethodRef) -> bool {
+    method.class.name.contains(CLASS) || method.name.starts_with(ACCESSOR)
+}
+
 /// The changed `host`, then a class for each of its interruptible lambdas. Empty if it has none.
 pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<Vec<Class>, String> {
     let interruptible = |op: &Op| match &op.insn {
@@ -43,8 +52,8 @@ pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<
         let mut body = Body::clone(body);
         for op in &mut body.code {
             let Some(lambda) = interruptible(op) else { continue };
-            let name = format!("{}$$Woven${}", host.name, classes.len()).into();
-            let accessor = format!("lambda$woven${}", classes.len()).into();
+            let name = format!("{}{CLASS}{}", host.name, classes.len()).into();
+            let accessor = format!("{ACCESSOR}{}", classes.len()).into();
             classes.push(lambda_class(program, host, &lambda, &name, &accessor, op.line)?);
             for erased in &lambda.descriptors {
                 let mut body = accessor_body(&program.hierarchy, host, &lambda, erased);

@@ -10,7 +10,7 @@ use super::{Builder, construct};
 use crate::{
     RUNTIME_VERSION,
     context::Context,
-    runtime::{STRAND, call_special, call_static, call_virtual, get_class, get_field, put_field},
+    runtime::{STRAND, TRACE, call_special, call_static, call_virtual, get_class, get_field, put_field},
     weave::{Home, Storage},
 };
 
@@ -32,6 +32,11 @@ pub(crate) fn thread_class(runnable: &ClassRef) -> Text {
 /// The runnable's method that holds the state machine.
 pub(crate) fn step_declaration(runnable: &ClassRef) -> Method {
     Method::new(Flags::FINAL | Flags::SYNTHETIC, "run", format!("(L{};)Z", thread_class(runnable)))
+}
+
+/// The runnable's method that tells where that state machine is suspended.
+pub(crate) fn trace_declaration(runnable: &ClassRef) -> Method {
+    Method::new(Flags::FINAL | Flags::SYNTHETIC, "run$trace", format!("(L{TRACE};L{};)V", thread_class(runnable)))
 }
 
 /// Takes a runnable off the stack, and tells whether it is of exactly this class.
@@ -111,6 +116,18 @@ pub(crate) fn generate_thread(context: &Context<'_>, runnable: &ClassRef, storag
     }
     step.extend(own_runnable.clone().into_iter().chain([load(0), call_step, Insn::Return(Some(Kind::Int))]));
     builder.method(Flags::PUBLIC, "step", "()Z", step);
+    let trace = trace_declaration(runnable);
+    let code = [load(1), load(0), call_virtual(&runnable.name, trace.name, trace.descriptor), Insn::Return(None)];
+    builder.method(
+        Flags::PROTECTED,
+        "trace",
+        format!("(L{TRACE};)V"),
+        Body::of(0, own_runnable.clone().into_iter().chain(code)),
+    );
+    let mut another = Body::default();
+    let code = construct(&mut another, &name, &format!("({own_type})V"), own_runnable.clone());
+    another.extend(code.into_iter().chain([Insn::Return(Some(Kind::Reference))]));
+    builder.method(Flags::PUBLIC, "another", format!("()L{STRAND};"), another);
     let code = own_runnable.into_iter().chain([Insn::Return(Some(Kind::Reference))]);
     builder.method(Flags::PUBLIC, "runnable", format!("()L{RUNNABLE};"), Body::of(0, code));
 

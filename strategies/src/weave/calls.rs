@@ -24,6 +24,20 @@ fn is_long_placeholder(condition: Condition, target: Label) -> [Insn; 4] {
     [Insn::Plain(Opcode::Dup2), placeholder(Kind::Long), Insn::Plain(Opcode::Lcmp), Insn::If(condition, target)]
 }
 
+impl PointCall {
+    /// The same call for another form of the callee. `IRunnable` itself has none, so those are found in `Woven`.
+    pub fn invoke(&self, (name, descriptor): Signature) -> Insn {
+        if self.resolved.class.loaded.source == Source::Runtime {
+            Insn::Invoke(
+                InvokeKind::Interface,
+                Member { owner: WOVEN.into(), name, descriptor, in_interface: true }.into(),
+            )
+        } else {
+            Insn::Invoke(self.kind, self.member.sibling(name, descriptor))
+        }
+    }
+}
+
 impl Emitter<'_> {
     fn own_signal(&self) -> Signal {
         if self.form == Form::Step {
@@ -93,7 +107,7 @@ impl Emitter<'_> {
     }
 
     /// Pushes the callee's frame. Only an entry may have to make it.
-    fn callee_frame(&self, entering: bool) -> Vec<Insn> {
+    pub(super) fn callee_frame(&self, entering: bool) -> Vec<Insn> {
         let (class, next) = (self.plan.frame_class(), descriptor::of_class(self.plan.context.convention.frame_class()));
         let step =
             if entering { call_virtual(class, "next", format!("(){next}")) } else { get_field(class, "next", next) };
@@ -101,25 +115,12 @@ impl Emitter<'_> {
     }
 
     /// Calls a form of the callee, whose receiver and arguments are on the stack. Goes on with its result, or jumps.
-    fn invoke(
-        &mut self,
-        call: &PointCall,
-        (name, descriptor): Signature,
-        entering: bool,
-        suspended: Label,
-    ) -> Vec<Insn> {
+    fn invoke(&mut self, call: &PointCall, signature: Signature, entering: bool, suspended: Label) -> Vec<Insn> {
         let signal = self.signal(call);
         let mut code = if self.plan.context.convention.passes_thread() { self.thread() } else { Vec::new() };
         code.extend(self.callee_frame(entering));
         let passes_on = call.is_tail && self.plan.is_frameless();
-        code.push(if call.resolved.class.loaded.source == Source::Runtime {
-            Insn::Invoke(
-                InvokeKind::Interface,
-                Member { owner: WOVEN.into(), name, descriptor, in_interface: true }.into(),
-            )
-        } else {
-            Insn::Invoke(call.kind, call.member.sibling(name, descriptor))
-        });
+        code.push(call.invoke(signature));
         let jump = Insn::If(Condition::NotZero, suspended);
         match signal {
             Signal::Flag | Signal::FlagAndThread(_) if passes_on => code.push(Insn::Return(Some(Kind::Int))),

@@ -104,7 +104,7 @@ pub(super) fn clean_values(plan: &Plan<'_>, form: Form) -> Vec<Clean> {
     let entry = match form {
         _ if !plan.context.uses(Optimisations::SAVE_CHANGED) => return Vec::new(),
         Form::Entry => return Vec::new(),
-        Form::Thread => Known::Nothing,
+        Form::Thread | Form::Merged => Known::Nothing,
         Form::Resume | Form::Step => Known::Anything,
     };
     let is_point = |index| plan.points.binary_search_by_key(&index, |point| point.index).is_ok();

@@ -22,12 +22,13 @@ impl Emitter<'_> {
         let mut cases: Vec<_> =
             targets.iter().enumerate().map(|(point, &target)| (self.state_of(point), target)).collect();
         if self.shared.is_some() {
-            if self.form == Form::Thread {
+            if self.form.has_start() {
                 self.body.extend(self.load_state().into_iter().chain([Insn::If(Condition::Zero, start)]));
             }
+            self.body.extend((self.form == Form::Merged).then(|| self.forget_parameters()));
             self.shared_restore(targets);
         } else {
-            cases.extend((self.form == Form::Thread).then_some((0, start)));
+            cases.extend(self.form.has_start().then_some((0, start)));
             self.select_in_groups(cases);
         }
         self.body.extend([Insn::Label(start)]);
@@ -35,13 +36,15 @@ impl Emitter<'_> {
 
     /// The same as `select`, for states that are dense, through small switches only.
     fn select_in_groups(&mut self, mut cases: Vec<(i32, Label)>) {
-        if cases.len() <= MAX_CASES + 1  {
+        if cases.len() <= MAX_CASES + 1 {
             return self.select(cases);
         }
         cases.sort_unstable();
         let upper = cases.split_off(cases.len().div_ceil(MAX_CASES + 1) / 2 * (MAX_CASES + 1));
         let label = self.body.new_label();
-        self.body.extend(self.load_state().into_iter().chain([Insn::int(upper[0].0), Insn::If(Condition::GreaterOrEqual, label)]));
+        self.body.extend(
+            self.load_state().into_iter().chain([Insn::int(upper[0].0), Insn::If(Condition::GreaterOrEqual, label)]),
+        );
         self.select_in_groups(cases);
         self.body.extend([Insn::Label(label)]);
         self.select_in_groups(upper);

@@ -100,7 +100,7 @@ impl<'a> Emitter<'a> {
         let mut body = Body { code: Vec::new(), handlers: own.handlers.clone(), marks: own.marks.clone(), ..*own };
         let has_this = !plan.method.is_static();
         let first = match form {
-            Form::Entry => plan.method.argument_slots(),
+            Form::Entry | Form::Merged => plan.method.argument_slots(),
             Form::Resume | Form::Thread => u16::from(has_this),
             Form::Step => 0,
         };
@@ -128,7 +128,7 @@ impl<'a> Emitter<'a> {
         if this_slot != 0 {
             code.extend([Insn::Load(Kind::Reference, 0), Insn::Store(Kind::Reference, this_slot)]);
         }
-        if form == Form::Entry {
+        if matches!(form, Form::Entry | Form::Merged) {
             if has_this && !plan.context.uses(Optimisations::OWNER_AT_CAPTURE) {
                 code.extend([
                     frame.clone(),
@@ -155,6 +155,23 @@ impl<'a> Emitter<'a> {
         let result_slot = body.new_local(Kind::Long);
         let shared = compact.then(|| Shared::new(plan));
         Self { plan, form, body, shared, frame, thread_slot, this_slot, result_slot, aside: Vec::new() }
+    }
+
+    /// An emitter for a method that has only a receiver, a trace and the frame.
+    pub fn for_trace(plan: &'a Plan<'a>, form: Form, compact: bool) -> Self {
+        let frame = Insn::Load(Kind::Reference, u16::from(!plan.method.is_static()) + 1);
+        let (body, thread_slot, this_slot, result_slot, aside) = Default::default();
+        Self {
+            plan,
+            form,
+            body,
+            shared: compact.then(|| Shared::new(plan)),
+            frame,
+            thread_slot,
+            this_slot,
+            result_slot,
+            aside,
+        }
     }
 
     /// Copies the method's code, with its returns and yield points rewritten.
@@ -215,11 +232,11 @@ impl<'a> Emitter<'a> {
     /// The number that stands for a point in the frame.
     pub fn state_of(&self, point: usize) -> i32 {
         let number = self.shared.as_ref().map_or(point, |shared| shared.rank(point));
-        number as i32 + i32::from(self.form == Form::Thread)
+        number as i32 + i32::from(self.form.has_start())
     }
 
     pub fn has_state(&self) -> bool {
-        self.plan.points.len() > 1 || self.form == Form::Thread || !self.plan.context.uses(Optimisations::FRAME_ELISION)
+        self.plan.points.len() > 1 || self.form.has_start() || !self.plan.context.uses(Optimisations::FRAME_ELISION)
     }
 
     /// Saves what the point needs, and returns.
@@ -333,6 +350,9 @@ impl<'a> Emitter<'a> {
         // Only the call has a line, so that a breakpoint on a yield fires once.
         let unseen = Op { line: 0, ..op.clone() };
         let mut code: Vec<_> = unguarded(&unseen, [Insn::Label(start)]).collect();
+        if self.form == Form::Merged && self.shared.is_none() {
+            code.extend(unguarded(&unseen, [self.forget_parameters()]));
+        }
         let mut result = None;
         if let Some(call) = &point.call {
             if is_guarded {
@@ -352,6 +372,13 @@ impl<'a> Emitter<'a> {
         rest.extend([Insn::Frame(Arc::new(temporaries)), self.frame_after(point), Insn::Goto(placed.resumed)]);
         code.extend(unguarded(&unseen, rest));
         (start, code)
+    }
+
+    /// On a resume the parameters are placeholders, and their slots may be in use for other types.
+    pub fn forget_parameters(&self) -> Insn {
+        let first = u16::from(!self.plan.method.is_static());
+        let locals = vec![Type::Top; usize::from(self.plan.method.argument_slots() - first)];
+        Insn::Frame(Arc::new(Frame { first_local: Some(first), locals, stack: Vec::new() }))
     }
 
     fn clear_references(&self, point: usize) -> Vec<Insn> {

@@ -11,6 +11,7 @@ mod explain;
 mod homes;
 mod plan;
 mod shared;
+mod trace;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ use classfile::{Body, Insn, Text, Type};
 pub(crate) use emit::emit;
 pub(crate) use homes::{Home, Storage, load_result};
 pub(crate) use plan::Plan;
+pub(crate) use trace::emit_trace;
 
 /// Which copy of a method to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,15 @@ pub(crate) enum Form {
     Step,
     /// Both at once, for the `run()` at the bottom of a thread.
     Thread,
+    /// Both at once, with the arguments. A debugger then finds each line in one place.
+    Merged,
+}
+
+impl Form {
+    /// Whether state 0 stands for the top of the method.
+    fn has_start(self) -> bool {
+        matches!(self, Self::Thread | Self::Merged)
+    }
 }
 
 /// How a method's state machine is held and resumed.

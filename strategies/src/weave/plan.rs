@@ -265,7 +265,7 @@ impl<'a> Plan<'a> {
         // The trampoline would take a callee in this frame for this method, and skip whatever follows the call.
         let may_share = |call: &PointCall| call.is_tail || self.context.convention != crate::Convention::Fused;
         self.keeper == Keeper::Frame
-            && self.context.uses(Optimisations::FRAME_ELISION)
+            && self.context.uses(Optimisations::FRAME_ELISION | Optimisations::SPLIT_RESUME)
             && matches!(&self.points[..], [only] if only.saves.is_empty() && only.call.as_ref().is_none_or(may_share))
     }
 }

@@ -82,7 +82,6 @@ pub struct Exception {
 
 /// One line of a stack trace.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct StackFrame {
     /// The class, with dots.
     pub class: String,

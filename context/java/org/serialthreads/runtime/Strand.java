@@ -43,6 +43,19 @@ public abstract class Strand implements SerialThread {
     /** The runnable whose thread this is. */
     public abstract IRunnable runnable();
 
+    /** A further thread of the same runnable. */
+    public abstract Strand another();
+
+    /** Adds the methods that are waiting. */
+    protected abstract void trace(Trace trace);
+
+    @Override
+    public final StackTraceElement[] getStackTrace() {
+        Trace trace = new Trace();
+        if (state != 0) trace(trace);
+        return trace.innermostFirst();
+    }
+
     /** The frame of what run() calls, or null. */
     abstract Slots firstFrame();
 

@@ -4,7 +4,7 @@ import org.serialthreads.context.ITransformedRunnable;
 import org.serialthreads.context.SerialThread;
 
 /**
- * A rewritten runnable. It overrides the two forms of run() that its convention has.
+ * A rewritten runnable. It overrides the forms of run() that its convention has.
  *
  * <p>Every method has a body because javac does not see synthetic ones, and would find subclasses abstract.
  */
@@ -46,6 +46,16 @@ public interface Woven extends ITransformedRunnable {
 
     /** Resumes run() in the frequent4 convention. */
     default boolean run$resume(CarriedFrame frame) {
+        throw Faults.otherConvention(getClass());
+    }
+
+    /** Tells where run() is suspended in the fused convention. */
+    default void run$trace(Trace trace, Frame frame) {
+        throw Faults.otherConvention(getClass());
+    }
+
+    /** Tells where run() is suspended in the other conventions. */
+    default void run$trace(Trace trace, CarriedFrame frame) {
         throw Faults.otherConvention(getClass());
     }
 }

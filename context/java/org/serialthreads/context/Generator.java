@@ -1,0 +1,89 @@
+package org.serialthreads.context;
+
+import java.util.Iterator;
+import java.util.NoSuchElementException;
+import org.serialthreads.Interrupt;
+import org.serialthreads.runtime.Strand;
+
+/**
+ * A sequence whose {@code run()} computes the values, and hands each over with {@link #emit}.
+ *
+ * <p>Each iterator has a serial thread of its own, which starts at the top of {@code run()} and goes only as far as
+ * the next value. An exception from {@code run()} comes out of the iterator, and ends it. Any other yield just goes on.
+ * An iterator that is dropped halfway runs no {@code finally} block.
+ *
+ * @param <T> the type of the values
+ */
+public abstract class Generator<T> implements IRunnable, Iterable<T> {
+    /** The iterator whose thread is running. */
+    private Values receiver;
+
+    /** Makes a generator. */
+    protected Generator() {}
+
+    /**
+     * Hands a value to the iterator, and waits until that needs another.
+     *
+     * @param value the value, which may be null
+     */
+    @Interrupt
+    public final void emit(T value) {
+        throw new IllegalStateException("emit() was called from code that has not been through `tickweave rewrite`");
+    }
+
+    /**
+     * What rewritten code calls before the yield of {@link #emit}. Not for other use.
+     *
+     * @param value the value
+     */
+    public final void tickweave$offer(T value) {
+        if (receiver == null || receiver.hasValue) {
+            throw new IllegalStateException("emit() was called outside the thread of one of this generator's iterators");
+        }
+        receiver.value = value;
+        receiver.hasValue = true;
+    }
+
+    @Override
+    public final Iterator<T> iterator() {
+        return new Values(Strand.of(this).another());
+    }
+
+    private final class Values implements Iterator<T> {
+        /** Null once it has ended. */
+        private Strand thread;
+        T value;
+        boolean hasValue;
+
+        Values(Strand thread) {
+            this.thread = thread;
+        }
+
+        @Override
+        public boolean hasNext() {
+            while (!hasValue && thread != null) step();
+            return hasValue;
+        }
+
+        private void step() {
+            Values outer = receiver;
+            receiver = this;
+            boolean yielded = false;
+            try {
+                yielded = thread.step();
+            } catch (ThreadFinishedException e) {
+                // The same as a return from run().
+            } finally {
+                receiver = outer;
+                if (!yielded) thread = null;
+            }
+        }
+
+        @Override
+        public T next() {
+            if (!hasNext()) throw new NoSuchElementException();
+            hasValue = false;
+            return value;
+        }
+    }
+}
