@@ -80,8 +80,12 @@ fn open(path: &Path) -> Result<Archive, Diagnostic> {
         let name = entry.path().strip_prefix(path).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/");
         let class = name.strip_suffix(".class")?;
         let bytes = fs::read(entry.path()).ok()?;
-        let is_misplaced = Outline::parse(&bytes).is_ok_and(|outline| outline.name() != class);
-        (!is_misplaced).then(|| (name, bytes.into()))
+        let counts = match Outline::parse(&bytes) {
+            Ok(outline) => outline.name() == class,
+            // A damaged file is the JVM's to report, unless it would have had to be rewritten.
+            Err(_) => String::from_utf8_lossy(&bytes).contains("org/serialthreads/"),
+        };
+        counts.then(|| (name, bytes.into()))
     });
     Ok(Archive::of(path.display().to_string(), classes.collect()))
 }

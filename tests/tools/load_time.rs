@@ -20,7 +20,7 @@ pub fn trials() -> Vec<Trial> {
     trials![
         the_agent_rewrites_folders_and_jars,
         the_agent_follows_child_loaders,
-        the_agent_ignores_stale_copies_in_other_folders,
+        the_agent_ignores_files_that_the_jvm_would_not_load,
         the_agent_stops_at_a_refused_class,
         the_agent_refuses_modules,
         the_loader_rewrites_with_each_strategy,
@@ -90,12 +90,13 @@ fn the_agent_follows_child_loaders() {
     expect(Project::new().java(&[AGENT, "launch.Launch", "child", "plugin.Doubler"]), 0, &["Doubler counted 10"]);
 }
 
-fn the_agent_ignores_stale_copies_in_other_folders() {
+fn the_agent_ignores_files_that_the_jvm_would_not_load() {
     let project = Project::new();
     let mut stale = fs::read(project.0.path().join("classes/chips/Counter.class")).unwrap();
     let text = stale.windows(7).position(|window| window == b"counted").unwrap();
     stale[text..][..7].copy_from_slice(b"is old:");
     write(project.0.path().join("classes/backup/chips/Counter.class"), stale);
+    write(project.0.path().join("classes/Damaged.class"), "junk");
     expect(project.java(&[AGENT, "chips.Counter"]), 0, &[COUNTED]);
 }
 
