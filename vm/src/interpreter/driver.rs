@@ -1,5 +1,7 @@
 //! Runs the handlers, and does what they leave: entering methods, unwinding, and changing tier.
 
+use std::cell::Cell;
+
 use super::{Exit, Frame, HEADER, Reason, dispatch, handlers::LOOP_PERIOD};
 use crate::{
     heap::Ref,
@@ -107,7 +109,11 @@ impl Machine {
         self.check_stop()?;
         let method = frame.method();
         match self.on_loop(method, method.pc_of(ip), LOOP_PERIOD) {
-            Some(entry) => self.delegate(segment, frame, || self.enter_loop(entry, frame)),
+            Some(entry) => {
+                // If the code hands the loop back, as it does for an exception, its very next turn reports again.
+                self.loop_counter.get().get::<Cell<u32>>().update(|count| count.wrapping_sub(1));
+                self.delegate(segment, frame, || self.enter_loop(entry, frame))
+            }
             None => Ok((ip, frame)),
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! Most instructions have their result in `a`, their first operand in `b`, and a [`Source`] as their last.
 
-use std::{hint::cold_path, marker::PhantomData};
+use std::{cell::Cell, hint::cold_path, marker::PhantomData};
 
 use super::{Exit, Frame, Reason, STEP, Step};
 use crate::{
@@ -51,7 +51,7 @@ fn require(holds: bool) -> Option<()> {
 }
 
 #[inline(always)]
-fn count(counter: &std::cell::Cell<u32>) -> u32 {
+fn count(counter: &Cell<u32>) -> u32 {
     counter.set(counter.get().wrapping_add(1));
     counter.get()
 }
@@ -76,6 +76,12 @@ impl At<'_> {
         Some(Flow::Next)
     }
 
+    #[inline(always)]
+    fn report_loop(self, head: Addr, counter: &Cell<u32>) -> Option<Flow> {
+        self.machine.loop_counter.set(Addr::of(counter));
+        Some(Flow::Leave(Exit::new(Reason::Hot, head, self.frame)))
+    }
+
     /// `c` is the distance in bytes, and `p` and `q` count.
     #[inline(always)]
     fn branch(self, step: &Step, taken: bool) -> Option<Flow> {
@@ -86,7 +92,7 @@ impl At<'_> {
         let target = self.ip.plus(step.c.get() as i32 as usize);
         if count(&step.p).is_multiple_of(LOOP_PERIOD) && target <= self.ip {
             cold_path();
-            return Some(Flow::Leave(Exit::new(Reason::Hot, target, self.frame)));
+            return self.report_loop(target, &step.p);
         }
         Some(Flow::Jump(target, self.frame))
     }
@@ -205,7 +211,7 @@ handlers! {
         let case = Addr(step.x.get() as usize).get::<SwitchTable>().case(at.frame.get(step.a.get()) as i32);
         let target = at.ip.plus((case.target.get() as usize).wrapping_sub(step.c.get() as usize).wrapping_mul(STEP));
         if count(&case.count).is_multiple_of(LOOP_PERIOD) && target <= at.ip {
-            return Some(Flow::Leave(Exit::new(Reason::Hot, target, at.frame)));
+            return at.report_loop(target, &case.count);
         }
         Some(Flow::Jump(target, at.frame))
     }

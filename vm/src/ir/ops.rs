@@ -101,6 +101,16 @@ macro_rules! float_extreme {
     };
 }
 
+/// `a % b`. Whole numbers are the common case, and the general algorithm is slow.
+pub(crate) extern "C" fn remainder(a: f64, b: f64) -> f64 {
+    let (whole_a, whole_b) = (a as i32, b as i32);
+    if f64::from(whole_a) == a && f64::from(whole_b) == b && whole_b > 0 {
+        f64::from(whole_a % whole_b).copysign(a)
+    } else {
+        a % b
+    }
+}
+
 operations! { Unary, unary:
     Ineg(a: i32) -> i32 { a.wrapping_neg() }
     Lneg(a: i64) -> i64 { a.wrapping_neg() }
@@ -163,7 +173,7 @@ operations! { Binary, binary:
     Irem(a: i32, b: i32) -> i32 { a.checked_rem(b).unwrap_or(0) }
     Lrem(a: i64, b: i64) -> i64 { a.checked_rem(b).unwrap_or(0) }
     Frem(a: f32, b: f32) -> f32 { a % b }
-    Drem(a: f64, b: f64) -> f64 { a % b }
+    Drem(a: f64, b: f64) -> f64 { remainder(a, b) }
     Ishl(a: i32, b: i32) -> i32 { a.wrapping_shl(b as u32) }
     Lshl(a: i64, b: i32) -> i64 { a.wrapping_shl(b as u32) }
     Ishr(a: i32, b: i32) -> i32 { a.wrapping_shr(b as u32) }

@@ -227,9 +227,12 @@ impl Machine {
         if self.compiler.mode.get() == Jit::Off {
             return None;
         }
+        let code = || method.tier.version(Some(pc)).unit.borrow().as_ref().map(|unit| code::entry(unit.code.get()));
         method.tier.whole.warm(turns / TURNS_PER_CALL);
-        self.warm(method, Some(pc), turns / TURNS_PER_CALL);
-        method.tier.version(Some(pc)).unit.borrow().as_ref().map(|unit| code::entry(unit.code.get()))
+        code().or_else(|| {
+            self.warm(method, Some(pc), turns / TURNS_PER_CALL);
+            code()
+        })
     }
 
     #[inline(never)]
@@ -259,7 +262,7 @@ impl Machine {
 
     /// The code stays in use until better code is ready. Each generation takes more to replace, so this settles.
     fn note_shortfall(&self, unit: &Unit) {
-        // After a loop has been left, the interpreter makes many turns before it comes back.
+        // A loop that has been left is interpreted until it has code of its own.
         let (version, cost) = (unit.version(), if unit.has_loops { 100 } else { 4 });
         unit.shortfalls.update(|heat| heat.saturating_add(cost));
         if unit.shortfalls.get() >= (self.compiler.hot / 4) << version.generation.get().min(6) && unit.is_current() {

@@ -66,6 +66,8 @@ pub(crate) struct Machine {
     /// The innermost [`Segment`], or 0.
     segment: Cell<Addr>,
     boundary: [Step; 2],
+    /// The counter of the last branch that has reported a hot loop.
+    pub loop_counter: Cell<Addr>,
     /// The exception of [`Trap::Thrown`].
     pub exception: Cell<Ref>,
     pub linker: Linker,
@@ -102,6 +104,7 @@ impl Machine {
             stack_top: Cell::new(stack.start),
             segment: Cell::default(),
             boundary: Step::boundary(),
+            loop_counter: Cell::default(),
             exception: Cell::default(),
             linker,
             known: OnceCell::new(),

@@ -57,6 +57,8 @@ const DOUBLES: &[&str] = &[
     "-0.5",
     "2.5",
     "0.1",
+    "-6d",
+    "3d",
     "2147483647.5",
     "-2147483649d",
     "9.3e18",
@@ -112,7 +114,8 @@ const INTEGRAL: &[&str] = &[
     "BOX.rotateLeft(A, (int) Y)",
     "Math.multiplyHigh(A, Y)",
 ];
-const REAL: &[&str] = &["Math.sqrt(A)", "Math.floor(A)", "Math.ceil(A)", "Math.rint(A)"];
+const REAL: &[&str] =
+    &["Math.sqrt(A)", "Math.fma(A, Y, 0.1)", "Math.pow(A, 2)", "Math.floor(A)", "Math.ceil(A)", "Math.rint(A)"];
 
 fn check(type_: &str, class: &str, values: &[&str], more: &[&str]) {
     let (mut methods, mut calls) = (String::new(), String::new());

@@ -11,12 +11,11 @@ use crate::{
     heap::Storage,
     ir::{Binary, CallSite, Test},
     jit::{
-        frames::{Callee, Helper},
+        frames::Callee,
         graph::{Op, Place, Reason, V},
     },
     link::{Class, Method},
     memory::Addr,
-    native::Native,
 };
 
 /// Sizes are in instructions that the profile has seen run. A method up to this size costs no more than its call.
@@ -43,7 +42,13 @@ impl Builder<'_> {
         if let Some(target) = self.exact_class(&path, receiver).and_then(|class| target_for(site, class)) {
             return self.call_exactly(here, path, site, target);
         }
-        if site.interface.is_none() && !method.owner.is_interface() && !method.overridden.get() && !method.is_abstract()
+        // The class of an array that is cloned is worth a test.
+        let clones = method.name == "clone" && method.is_native() && !self.eager;
+        if !clones
+            && site.interface.is_none()
+            && !method.owner.is_interface()
+            && !method.overridden.get()
+            && !method.is_abstract()
         {
             self.assumptions.push(method);
             return self.call_exactly(here, path, site, method);
@@ -103,7 +108,7 @@ impl Builder<'_> {
         (seen.iter().map(choice).collect(), is_open.then_some(rest.max(0.001 * total + 0.001)))
     }
 
-    fn arguments(path: &Path, site: &CallSite) -> Vec<V> {
+    pub(super) fn arguments(path: &Path, site: &CallSite) -> Vec<V> {
         site.arguments.iter().map(|argument| path.registers[usize::from(argument.1.reg())]).collect()
     }
 
@@ -120,7 +125,7 @@ impl Builder<'_> {
         self.graph.append(path.block, Op::Call(callee), operands, result.unwrap_or(Kind::Int), Some(state))
     }
 
-    fn real_call(&mut self, here: Here<'_>, mut path: Path, site: &CallSite, callee: Callee) -> Path {
+    pub(super) fn real_call(&mut self, here: Here<'_>, mut path: Path, site: &CallSite, callee: Callee) -> Path {
         let arguments = Self::arguments(&path, site);
         path.registers[usize::from(site.dst)] = self.call_node(here, &mut path, callee, &arguments, site.method.result);
         path
@@ -180,76 +185,6 @@ impl Builder<'_> {
             _ => TRIVIAL,
         };
         plan(code, 0, self.eager, limit)
-    }
-
-    fn native(
-        &mut self,
-        here: Here<'_>,
-        mut path: Path,
-        site: &CallSite,
-        target: &'static Method,
-        native: Native,
-    ) -> Vec<Path> {
-        let arguments = Self::arguments(&path, site);
-        let mut math = |function: usize| self.value(&path, Op::Math(Addr(function)), &arguments, Kind::Double);
-        let result = match (native, target.owner.name.as_str(), target.name.as_str()) {
-            (Native::Unary(function), ..) => math(function as usize),
-            (Native::Binary(function), ..) => math(function as usize),
-            (_, "java/lang/Object", "hashCode") | (_, "java/lang/System", "identityHashCode") => {
-                self.graph.append(path.block, Op::Helper(Helper::IdentityHash), &arguments, Kind::Int, None)
-            }
-            (_, "java/lang/System", "copyChars") => self.copy(here, &mut path, site, Storage::Char),
-            (_, "java/lang/System", "arraycopy")
-                if let Some(storage) = self.primitive_arrays(here, &mut path, site) =>
-            {
-                self.copy(here, &mut path, site, storage)
-            }
-            (_, "java/lang/System", "arraycopy") => {
-                let done = self.effect(&mut path, Op::Helper(Helper::ArrayCopy), &arguments, Kind::Int);
-                let done = self.compare_int(&path, done, Test::NOT_EQUAL, 0);
-                let [done, failed] = self.split(path, done, 0.9999);
-                return done
-                    .into_iter()
-                    .chain(failed.map(|path| self.real_call(here, path, site, Callee::Direct(target))))
-                    .collect();
-            }
-            _ => return vec![self.real_call(here, path, site, Callee::Direct(target))],
-        };
-        path.registers[usize::from(site.dst)] = result;
-        vec![path]
-    }
-
-    /// The elements of `arraycopy`'s arrays, if one is known to be of a primitive type. The other is then checked.
-    fn primitive_arrays(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite) -> Option<Storage> {
-        let registers = [0, 2].map(|index| site.arguments[index].1.reg());
-        let known = registers.iter().find_map(|&reg| self.exact_class(path, path.registers[usize::from(reg)]));
-        let class = known.filter(|class| class.component.is_some_and(Class::is_primitive))?;
-        for reg in registers {
-            let array = self.object(here, path, reg);
-            let is_same = self.value(path, Op::IsExactly(class), &[array], Kind::Int);
-            self.guard(here, path, (is_same, true), Reason::Expected);
-        }
-        class.shape.elements
-    }
-
-    fn copy(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite, storage: Storage) -> V {
-        let arguments = Self::arguments(path, site);
-        let count = arguments[4];
-        for index in [0, 2] {
-            let array = self.object(here, path, site.arguments[index].1.reg());
-            let length = self.value(path, Op::Length, &[array], Kind::Int);
-            let room = self.value(path, Op::Binary(Binary::Isub), &[length, count], Kind::Int);
-            // As unsigned numbers, so that neither the count nor the start can be negative.
-            for (most, value) in [(length, count), (room, arguments[index + 1])] {
-                let is_past = if self.graph.word_of(value) == Some(0) {
-                    value
-                } else {
-                    self.value(path, Op::Below, &[most, value], Kind::Int)
-                };
-                self.guard(here, path, (is_past, false), Reason::Expected);
-            }
-        }
-        self.effect(path, Op::Copy(storage), &arguments, Kind::Int)
     }
 }
 

@@ -92,7 +92,7 @@ impl Builder<'_> {
             }
             Inst::NewArrays { class, lengths, .. } => {
                 let operands: Vec<_> = lengths.iter().map(|length| get(&path, length.1.reg())).collect();
-                self.call_node(here, &mut path, Callee::NewArrays(class, lengths.len()), &operands, Some(REFERENCE))
+                self.new_arrays(here, &mut path, class, &operands)
             }
             Inst::Adopt { array, .. } => {
                 let array = self.object(here, &mut path, array);

@@ -5,6 +5,7 @@
 mod branches;
 mod calls;
 mod instructions;
+mod natives;
 mod plan;
 
 use std::collections::BTreeMap;

@@ -11,7 +11,7 @@ use cranelift_codegen::ir::{
 
 use super::Lowerer;
 use crate::{
-    ir::{Binary, Test, Unary},
+    ir::{Binary, Test, Unary, ops::remainder},
     jit::graph::{Op, V},
     link::Class,
 };
@@ -98,9 +98,6 @@ impl Lowerer<'_> {
         extern "C" fn float_remainder(a: f32, b: f32) -> f32 {
             a % b
         }
-        extern "C" fn double_remainder(a: f64, b: f64) -> f64 {
-            a % b
-        }
         let ins = self.cursor.ins();
         match op {
             Iadd | Ladd => ins.iadd(a, b),
@@ -113,7 +110,7 @@ impl Lowerer<'_> {
             Fmul | Dmul => ins.fmul(a, b),
             Fdiv | Ddiv => ins.fdiv(a, b),
             Frem => self.call_function(float_remainder as *const () as usize, &[a, b], F32),
-            Drem => self.call_function(double_remainder as *const () as usize, &[a, b], F64),
+            Drem => self.call_function(remainder as *const () as usize, &[a, b], F64),
             Ishl | Lshl => ins.ishl(a, b),
             Ishr | Lshr => ins.sshr(a, b),
             Iushr | Lushr => ins.ushr(a, b),

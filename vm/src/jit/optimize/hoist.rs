@@ -24,8 +24,6 @@ struct Hoister<'a> {
     varying: FxHashSet<V>,
     /// The values that are tested in the loop. What reads through one may be safe only after that test.
     tested: FxHashSet<V>,
-    /// The indexes and lengths that are checked before the loop.
-    checked: FxHashSet<[V; 2]>,
     effects: Vec<Op>,
 }
 
@@ -44,15 +42,7 @@ pub(super) fn hoist(graph: &mut Graph, cfg: &Cfg) {
             .filter(|op| matches!(op, Op::Store(_) | Op::Copy(_) | Op::Call(_) | Op::Helper(_)))
             .collect();
         let (varying, effects) = (found.values(graph), effects.into_iter().collect());
-        let mut hoister = Hoister {
-            graph,
-            before,
-            exit,
-            varying,
-            tested: FxHashSet::default(),
-            checked: FxHashSet::default(),
-            effects,
-        };
+        let mut hoister = Hoister { graph, before, exit, varying, tested: FxHashSet::default(), effects };
         hoister.move_invariants(found);
         if let Some(counter) =
             Induction::of(hoister.graph, cfg, found).filter(|counter| !hoister.varying.contains(&counter.bound))
@@ -77,11 +67,9 @@ impl Hoister<'_> {
                 if (is_frequent || matches!(self.graph[node].op, Op::Compare(_))) && self.can_move(node) {
                     if let (Op::Guard(expected, _), Some((state, reason))) = (self.graph[node].op, self.exit) {
                         (self.graph[node].op, self.graph[node].state) = (Op::Guard(expected, reason), Some(state));
-                        let condition = &self.graph[self.graph[node].operands[0]];
-                        self.checked.extend(
-                            (expected && condition.op == Op::Below)
-                                .then(|| [condition.operands[0], condition.operands[1]]),
-                        );
+                    }
+                    if matches!(self.graph[node].op, Op::Load(Place::Element(_))) {
+                        self.check_index(node);
                     }
                     self.varying.remove(&node);
                     self.graph[self.before].nodes.push(node);
@@ -96,6 +84,14 @@ impl Hoister<'_> {
                 self.note_test(condition);
             }
         }
+    }
+
+    /// What showed that a load's index is in bounds may stay in the loop. Where it does not, this guard is removed later.
+    fn check_index(&mut self, load: V) {
+        let (Some((state, reason)), &[array, index]) = (self.exit, &self.graph[load].operands[..]) else { return };
+        let length = self.emit(Op::Length, &[array], Kind::Int);
+        let in_bounds = self.emit(Op::Below, &[index, length], Kind::Int);
+        self.graph.append(self.before, Op::Guard(true, reason), &[in_bounds], Kind::Int, Some(state));
     }
 
     fn note_test(&mut self, condition: V) {
@@ -129,14 +125,7 @@ impl Hoister<'_> {
         match op {
             Op::Guard(..) => self.exit.is_some(),
             Op::Load(place) if !is_safe() || self.effects.iter().any(|effect| effect.writes(place)) => false,
-            Op::Load(Place::Element(_)) => {
-                let is_length = |length: V| match self.graph[operands[0]].op {
-                    Op::Fixed(fixed) => self.graph.word_of(length) == Some(fixed.length.into()),
-                    Op::NewArray(_) => self.graph[operands[0]].operands[0] == length,
-                    _ => self.graph[length].op == Op::Length && self.graph[length].operands[0] == operands[0],
-                };
-                self.checked.iter().any(|&[index, length]| index == operands[1] && is_length(length))
-            }
+            Op::Load(Place::Element(_)) => self.exit.is_some(),
             Op::Load(_) => true,
             Op::Length | Op::ClassId | Op::TableEntry(_) | Op::IsExactly(_) | Op::IsSubclass(_) => is_safe(),
             Op::Binary(binary) if binary.divides() => {

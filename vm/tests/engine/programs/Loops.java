@@ -24,6 +24,12 @@ public class Loops {
         (a, b, from, to) -> { int odd = 0; for (int i = from; i < to; i++) { odd += (b[i] & 1) == 0 ? 0 : 1; a[i] = b[i] < to ? i : ~i; } return odd; },
         (a, b, from, to) -> { for (int i = 0; i < to - from; i++) a[i + from] ^= (byte) i + (char) -i; return 0; },
         (a, b, from, to) -> {
+            int[][] rows = new int[3][to & 127], copy = rows.clone();
+            rows[0] = a.clone();
+            for (int i = from; i < to; i++) copy[from % 4][i] += rows[0][i] + rows[from & 1][1];
+            return Arrays.deepHashCode(copy) + new byte[2][from].length;
+        },
+        (a, b, from, to) -> {
             byte[] c = new byte[a.length]; short[] s = new short[a.length]; char[] t = new char[a.length]; double[] d = new double[a.length]; long sum = 0;
             for (int i = from; i < to; i++) { c[i] = (byte) a[i]; s[i] = (short) (a[i] >> 3); t[i] = (char) -a[i]; d[i] = a[i] + 0.5; }
             for (int i = from; i < to; i++) sum ^= (long) c[i] * s[i] + t[i];
@@ -47,7 +53,7 @@ public class Loops {
         long result;
         try {
             result = loop.run(a, b, from, to);
-        } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
+        } catch (IndexOutOfBoundsException | IllegalArgumentException | NegativeArraySizeException e) {
             result = e.getMessage().hashCode();
         }
         return result * 31 + Arrays.hashCode(a);

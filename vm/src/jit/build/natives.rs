@@ -1,0 +1,142 @@
+//! The native methods and allocations that compiled code does without calling the runtime.
+
+use classfile::Kind;
+
+use super::{Builder, Here, Path};
+use crate::{
+    heap::{LARGE, Storage},
+    ir::{Binary, CallSite, Test},
+    jit::{
+        frames::{Callee, Helper},
+        graph::{Op, Place, Reason, V},
+    },
+    link::{Class, Method},
+    memory::Addr,
+    native::Native,
+};
+
+/// The most inner arrays that are allocated one by one in line.
+const MAX_ROWS: i32 = 8;
+
+extern "C" fn fused_multiply_add(a: f64, b: f64, c: f64) -> f64 {
+    a.mul_add(b, c)
+}
+
+impl Builder<'_> {
+    /// The receiver is not null.
+    pub(super) fn native(
+        &mut self,
+        here: Here<'_>,
+        mut path: Path,
+        site: &CallSite,
+        target: &'static Method,
+        native: Native,
+    ) -> Vec<Path> {
+        let arguments = Self::arguments(&path, site);
+        let math = |function: *const ()| Op::Math(Addr(function as usize));
+        let result =
+            match (native, target.owner.name.strip_prefix("java/lang/").unwrap_or_default(), target.name.as_str()) {
+                (_, "Math", "pow") if self.graph.word_of(arguments[1]) == Some(2f64.to_bits()) => {
+                    self.value(&path, Op::Binary(Binary::Dmul), &[arguments[0]; 2], Kind::Double)
+                }
+                (_, "Math", "fma") if target.result == Some(Kind::Double) => {
+                    self.value(&path, math(fused_multiply_add as _), &arguments, Kind::Double)
+                }
+                (Native::Unary(function), ..) => self.value(&path, math(function as _), &arguments, Kind::Double),
+                (Native::Binary(function), ..) => self.value(&path, math(function as _), &arguments, Kind::Double),
+                (_, "Object", "hashCode") | (_, "System", "identityHashCode") => {
+                    self.graph.append(path.block, Op::Helper(Helper::IdentityHash), &arguments, Kind::Int, None)
+                }
+                (_, "Object", "clone")
+                    if let Some(class) =
+                        self.exact_class(&path, arguments[0]).filter(|class| class.component.is_some()) =>
+                {
+                    return self.clone_array(here, path, site, class);
+                }
+                (_, "System", "copyChars") => self.copy(here, &mut path, site, Storage::Char),
+                (_, "System", "arraycopy") if let Some(storage) = self.primitive_arrays(here, &mut path, site) => {
+                    self.copy(here, &mut path, site, storage)
+                }
+                (_, "System", "arraycopy") => {
+                    let done = self.effect(&mut path, Op::Helper(Helper::ArrayCopy), &arguments, Kind::Int);
+                    let done = self.compare_int(&path, done, Test::NOT_EQUAL, 0);
+                    let [done, failed] = self.split(path, done, 0.9999);
+                    return done
+                        .into_iter()
+                        .chain(failed.map(|path| self.real_call(here, path, site, Callee::Direct(target))))
+                        .collect();
+                }
+                _ => return vec![self.real_call(here, path, site, Callee::Direct(target))],
+            };
+        path.registers[usize::from(site.dst)] = result;
+        vec![path]
+    }
+
+    /// A copy that is not large is young, and so needs no write barrier.
+    fn clone_array(&mut self, here: Here<'_>, path: Path, site: &CallSite, class: &'static Class) -> Vec<Path> {
+        let (array, zero) = (Self::arguments(&path, site)[0], self.graph.int(0));
+        let length = self.value(&path, Op::Length, &[array], Kind::Int);
+        let is_small = self.compare_int(&path, length, Test::LESS, LARGE as i32 / 16);
+        let [mut small, large] = self.split(path, is_small, 0.999);
+        if let (Some(path), Some(storage)) = (&mut small, class.shape.elements) {
+            let copy = self.fallible(here, path, Op::NewArray(class), &[length], Kind::Reference);
+            self.effect(path, Op::Copy(storage), &[array, zero, copy, zero, length], Kind::Int);
+            path.registers[usize::from(site.dst)] = copy;
+        }
+        small
+            .into_iter()
+            .chain(large.map(|path| self.real_call(here, path, site, Callee::Direct(site.method))))
+            .collect()
+    }
+
+    pub(super) fn new_arrays(&mut self, here: Here<'_>, path: &mut Path, class: &'static Class, lengths: &[V]) -> V {
+        let rows = self.graph.int_of(lengths[0]).filter(|rows| lengths.len() == 2 && (1..=MAX_ROWS).contains(rows));
+        let (Some(rows), Some(inner)) = (rows, class.component) else {
+            return self.call_node(here, path, Callee::NewArrays(class, lengths.len()), lengths, Some(Kind::Reference));
+        };
+        // Nothing can see these stores, so the interpreter may start over.
+        let outer = self.fallible(here, path, Op::NewArray(class), &lengths[..1], Kind::Reference);
+        for row in 0..rows {
+            let operands = [
+                outer,
+                self.graph.int(row),
+                self.fallible(here, path, Op::NewArray(inner), &lengths[1..], Kind::Reference),
+            ];
+            self.graph.append(path.block, Op::Store(Place::Element(Storage::Reference)), &operands, Kind::Int, None);
+        }
+        outer
+    }
+
+    /// The elements of `arraycopy`'s arrays, if one is known to be of a primitive type. The other is then checked.
+    fn primitive_arrays(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite) -> Option<Storage> {
+        let registers = [0, 2].map(|index| site.arguments[index].1.reg());
+        let known = registers.iter().find_map(|&reg| self.exact_class(path, path.registers[usize::from(reg)]));
+        let class = known.filter(|class| class.component.is_some_and(Class::is_primitive))?;
+        for reg in registers {
+            let array = self.object(here, path, reg);
+            let is_same = self.value(path, Op::IsExactly(class), &[array], Kind::Int);
+            self.guard(here, path, (is_same, true), Reason::Expected);
+        }
+        class.shape.elements
+    }
+
+    fn copy(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite, storage: Storage) -> V {
+        let arguments = Self::arguments(path, site);
+        let count = arguments[4];
+        for index in [0, 2] {
+            let array = self.object(here, path, site.arguments[index].1.reg());
+            let length = self.value(path, Op::Length, &[array], Kind::Int);
+            let room = self.value(path, Op::Binary(Binary::Isub), &[length, count], Kind::Int);
+            // As unsigned numbers, so that neither the count nor the start can be negative.
+            for (most, value) in [(length, count), (room, arguments[index + 1])] {
+                let is_past = if self.graph.word_of(value) == Some(0) {
+                    value
+                } else {
+                    self.value(path, Op::Below, &[most, value], Kind::Int)
+                };
+                self.guard(here, path, (is_past, false), Reason::Expected);
+            }
+        }
+        self.effect(path, Op::Copy(storage), &arguments, Kind::Int)
+    }
+}
