@@ -27,7 +27,7 @@ public class Loops {
             int[][] rows = new int[3][to & 127], copy = rows.clone();
             rows[0] = a.clone();
             for (int i = from; i < to; i++) copy[from % 4][i] += rows[0][i] + rows[from & 1][1];
-            return Arrays.deepHashCode(copy) + new byte[2][from].length;
+            return Arrays.deepHashCode(copy) + new byte[2][from % 100].length;
         },
         (a, b, from, to) -> {
             byte[] c = new byte[a.length]; short[] s = new short[a.length]; char[] t = new char[a.length]; double[] d = new double[a.length]; long sum = 0;
