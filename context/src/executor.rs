@@ -170,6 +170,9 @@ impl Executor {
     /// Steps each thread `rounds` times, in turn. It returns early if a thread finishes or fails.
     pub fn run(&mut self, mut rounds: u64) -> Result<Status, Failure> {
         while rounds > 0 && !self.schedule.threads.is_empty() {
+            if self.vm.take_stop_request() {
+                return Err(self.failure(Error::Stopped));
+            }
             let now = rounds.min(i32::MAX as u64);
             rounds -= now;
             match self.run_in_guest(now as i32) {
@@ -235,12 +238,18 @@ impl Executor {
 
     #[cold]
     fn fail(&mut self, error: Error) -> Failure {
-        let Thread { id, runnable, strand } = self.last_thread().clone();
+        let strand = self.last_thread().strand.clone();
         // No `finally` has run to do it, and the thread's frames are those of an earlier step.
         if matches!(error, Error::Stopped | Error::Exit(_)) {
             while let Err(Error::Stopped) = self.vm.call::<()>(&strand, "reset", ()) {}
         }
-        Failure { thread: id, name: self.vm.class_name(&runnable).unwrap_or_default(), error }
+        self.failure(error)
+    }
+
+    #[cold]
+    fn failure(&self, error: Error) -> Failure {
+        let Thread { id, runnable, .. } = self.last_thread();
+        Failure { thread: *id, name: self.vm.class_name(runnable).unwrap_or_default(), error }
     }
 
     fn index_of(&self, thread: ThreadId) -> Result<usize> {

@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, env, ffi::OsString, io, process::ExitCode};
+use std::{collections::BTreeMap, env, ffi::OsString, io, mem::ManuallyDrop, process::ExitCode};
 
 use clap::Args;
 use tickweave::{
@@ -68,7 +68,8 @@ impl Run {
             builder = builder.property(name, value);
         }
         let builder = builder.jit(self.jit).heap_limit(self.heap).stack_limit(self.stack);
-        let mut vm = builder.stress_collector(self.stress_collector).build()?;
+        // The process is about to end, and dropping would wait for the compiler.
+        let mut vm = ManuallyDrop::new(builder.stress_collector(self.stress_collector).build()?);
 
         let (main, arguments) = (&self.command[0], self.command[1..].iter().map(String::as_str));
         if !vm.has_class(main) {

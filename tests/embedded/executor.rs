@@ -125,6 +125,17 @@ fn a_thread_that_never_yields_can_be_stopped() {
 }
 
 #[test]
+fn a_stop_between_ticks_harms_no_thread() {
+    let mut executor = executor(Jit::On);
+    executor.spawn_new("Chip", ("a", 99)).unwrap();
+    executor.tick().unwrap();
+    executor.stopper().stop();
+    assert!(matches!(executor.tick().unwrap_err().error, Error::Stopped));
+    executor.tick().unwrap();
+    assert_eq!(log(&mut executor), "a0a1");
+}
+
+#[test]
 fn only_rewritten_runnables_can_be_spawned() {
     let mut executor = executor(Jit::Off);
     assert!(executor.spawn_new("java.lang.Object", ()).unwrap_err().to_string().contains("does not implement"));

@@ -3,6 +3,7 @@
 use std::{
     cell::RefCell,
     io::{self, Read, Write},
+    panic::{AssertUnwindSafe, catch_unwind},
     rc::Rc,
     time::Instant,
 };
@@ -66,12 +67,14 @@ impl Machine {
         let bound = method.native.borrow().clone();
         let implementation = bound.map_or_else(|| self.bind(method), Ok)?;
         let number = |index| f64::from_word(frame.get(index));
-        match implementation {
+        let call = || match implementation {
             Implementation::Library(Native::Unary(function)) => Ok(function(number(0)).word()),
             Implementation::Library(Native::Binary(function)) => Ok(function(number(0), number(1)).word()),
             Implementation::Library(Native::General(function)) => function(&mut Env { machine: self, frame }),
             Implementation::Host(closure) => closure(self, frame),
-        }
+        };
+        // The host's closures and streams may panic, and compiled frames cannot be unwound.
+        catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|payload| Err(Trap::Panic(Box::new(payload))))
     }
 
     fn bind(&self, method: &Method) -> Result<Implementation, Trap> {

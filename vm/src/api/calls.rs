@@ -1,11 +1,6 @@
 //! Calls from the host into the guest, and back.
 
-use std::{
-    cell::RefCell,
-    marker::PhantomData,
-    panic::{AssertUnwindSafe, catch_unwind},
-    rc::Rc,
-};
+use std::{cell::RefCell, marker::PhantomData, rc::Rc};
 
 use classfile::{MethodAccessFlags, descriptor};
 
@@ -304,12 +299,10 @@ impl Guest {
                     }
                     Ok(word)
                 };
-                match catch_unwind(AssertUnwindSafe(call)) {
-                    Ok(Ok(word)) => Ok(word),
-                    Ok(Err(Fault::Guest(trap))) => Err(trap),
-                    Ok(Err(Fault::Usage(message))) => Err(Trap::raise("java/lang/RuntimeException", message)),
-                    Err(payload) => Err(Trap::Panic(Box::new(payload))),
-                }
+                call().map_err(|fault| match fault {
+                    Fault::Guest(trap) => trap,
+                    Fault::Usage(message) => Trap::raise("java/lang/RuntimeException", message),
+                })
             };
             // The old closure is dropped after the borrow has ended.
             method.native.replace(Some(Implementation::Host(Rc::new(closure))));

@@ -113,6 +113,12 @@ impl Vm {
         self.stopper.clone()
     }
 
+    /// Says whether a stop has been requested since the last call ended, and withdraws the request.
+    #[inline]
+    pub fn take_stop_request(&mut self) -> bool {
+        self.machine().check_stop().inspect_err(|trap| self.machine().reset(trap)).is_err()
+    }
+
     /// Saves all of the guest's state: its objects, its static fields, and which classes are initialised.
     pub fn snapshot(&mut self) -> Snapshot {
         Snapshot(self.machine().save())

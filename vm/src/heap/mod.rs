@@ -82,6 +82,8 @@ struct Spaces {
     large: LargeSpace,
     /// The size of the old and large objects that starts a major collection.
     threshold: usize,
+    /// Their size after the last one.
+    live: usize,
     stats: HeapStats,
 }
 
@@ -144,6 +146,7 @@ impl Heap {
                 spare_old: old.plus(old_size),
                 large: LargeSpace::new(large, 2 * old_size),
                 threshold: 16 * MB,
+                live: 0,
                 stats: HeapStats::default(),
             }),
             region,
@@ -233,10 +236,13 @@ impl Heap {
         self.open_eden(spaces);
     }
 
-    /// Empties eden, which is most of the garbage.
+    /// Empties eden, which is most of the garbage, and the old space if that is mostly garbage too.
     pub fn collect_young(&self, roots: Roots<'_>) {
         let spaces = &mut *self.spaces.borrow_mut();
         self.minor(spaces, roots);
+        if spaces.tenured() > 2 * spaces.live + MB && !self.stress {
+            self.major(spaces, roots, 0);
+        }
         self.open_eden(spaces);
     }
 
@@ -298,7 +304,8 @@ impl Heap {
         self.empty_young(spaces, survivors);
         spaces.large.sweep(self.stress.then_some(POISON));
         // Growing in proportion keeps the total work linear in what is allocated.
-        let live = spaces.tenured() + wanted;
+        spaces.live = spaces.tenured();
+        let live = spaces.live + wanted;
         spaces.threshold = live + live.max(16 * MB);
         spaces.large.trim(&self.region, spaces.threshold);
         spaces.stats.major_collections += 1;

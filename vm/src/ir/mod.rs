@@ -348,6 +348,8 @@ pub(crate) struct Catch {
     /// `None` catches everything.
     pub class: Option<Text>,
     pub target: Pc,
+    /// Whether it has caught anything.
+    pub has_run: Cell<bool>,
 }
 
 /// Where an instruction came from.

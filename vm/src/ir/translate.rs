@@ -152,9 +152,9 @@ impl<'a> Translator<'a> {
             let exception = Entry { kind: Kind::Reference, operand: Operand::Reg(self.out.base), unborn: None };
             let state = State { stack: vec![exception], unborn_locals: self.out.state.unborn_locals.clone() };
             self.states[handler.target.0 as usize].get_or_insert(state);
-            list.push(Catch { class: handler.catches.clone(), target: handler.target.0 });
+            list.push(Catch { class: handler.catches.clone(), target: handler.target.0, has_run: false.into() });
         }
-        list.extend(self.lock.map(|_| Catch { class: None, target: self.body.labels }));
+        list.extend(self.lock.map(|_| Catch { class: None, target: self.body.labels, has_run: false.into() }));
         self.catches.push(list.into());
         *self.catch_lists.entry(op.guard).or_insert(self.catches.len() as u32 - 1)
     }

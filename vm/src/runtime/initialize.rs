@@ -28,7 +28,12 @@ impl Machine {
             let Some(initializer) = class.declared_method("<clinit>", "()V") else { return Ok(()) };
             self.invoke(initializer, &[]).map(drop).map_err(|trap| self.wrap(trap))
         });
-        class.initialization.set(if result.is_ok() { Initialization::Done } else { Initialization::Failed });
+        class.initialization.set(match result {
+            Ok(()) => Initialization::Done,
+            // That is no fault of the class, so its next use starts over.
+            Err(Trap::Stopped | Trap::Panic(_)) => Initialization::NotStarted,
+            Err(_) => Initialization::Failed,
+        });
         let provisional = class.provisional.take();
         if result.is_err() && !provisional.is_empty() {
             self.discard_all_code();

@@ -110,6 +110,6 @@ impl Machine {
         // A class that is not loaded has no instances.
         let catches = |name: &str| self.linker.loaded(name).is_some_and(|class| self.is_subtype(thrown, class));
         let handler = method.code().catches_at(pc).iter().find(|catch| catch.class.as_deref().is_none_or(catches));
-        handler.map(|catch| catch.target)
+        handler.inspect(|catch| catch.has_run.set(true)).map(|catch| catch.target)
     }
 }

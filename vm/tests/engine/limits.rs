@@ -23,6 +23,8 @@ public class Greedy {
     static void spinCatching() { synchronized (Greedy.class) { while (true) try { held[0] = null; } catch (Throwable e) {} } }
     static void spinRecursing() { branch(60); }
     static int branch(int n) { return n == 0 ? 1 : branch(n - 1) + branch(n - 1); }
+    static class Slow { static final int DONE; static { while (depth >= 0) {} DONE = 5; } }
+    static int spinInitializing() { depth = 0; return Slow.DONE; }
     static boolean isLocked() { return Thread.holdsLock(Greedy.class); }
     static boolean reads(String name) { return Greedy.class.getResourceAsStream(name) != null; }
 }"#;
@@ -58,7 +60,7 @@ fn a_guest_stays_within_its_limits() {
         };
         let mut vm = small.spawn(work).unwrap().join().unwrap();
 
-        for method in ["spin", "spinOnCounter", "spinNested", "spinCatching", "spinRecursing"] {
+        for method in ["spin", "spinOnCounter", "spinNested", "spinCatching", "spinRecursing", "spinInitializing"] {
             let stopper = vm.stopper();
             thread::spawn(move || {
                 thread::sleep(Duration::from_millis(40));
@@ -67,6 +69,8 @@ fn a_guest_stays_within_its_limits() {
             assert!(matches!(vm.call_static::<()>("Greedy", method, ()), Err(Error::Stopped)), "{engine} {method}");
         }
         assert!(!vm.call_static::<bool>("Greedy", "isLocked", ()).unwrap());
+        vm.set_static("Greedy", "depth", -1).unwrap();
+        assert_eq!(vm.get_static::<i32>("Greedy$Slow", "DONE").unwrap(), 5);
     }
 
     let inner = classes.path().join("inner");

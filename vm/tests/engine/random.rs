@@ -14,6 +14,8 @@ const PRELUDE: &str = "
     static class Q extends P { Q(int k) { super(k); } int v(int x) { return i = x ^ k; } }
     static class R extends Q implements Runnable { R(int k) { super(k); } int v(int x) { return 100 / (x & 127); } public void run() { l++; } }
     static final int[] TABLE = new int[16];
+    static final RuntimeException SIGNAL = new IllegalStateException();
+    static int signal(int x) { if ((x & 3) == 1) throw SIGNAL; return x + 1; }
     static int time, counter;
     static P shared = new P(1);
     static boolean rare(int from) { return time > from && time % 7 == 0; }
@@ -147,6 +149,8 @@ impl Generator {
                     "$o.p = $p;",
                     "if (rare($#)) shared = $o;",
                     "if (rare($#)) throw new IllegalStateException();",
+                    "try { $S if ($b) throw SIGNAL; $S } catch (IllegalStateException @) { $S }",
+                    "try { $v = signal($i); } catch (RuntimeException @) { $v--; }",
                     "if ($b && rare($#)) return $i;",
                     "c = new int[] {$v, $i, 3};",
                     "switch ($i & 7) { case 0: $S case 1: $S break; case 5: $S break; default: $S }",

@@ -147,7 +147,9 @@ impl Builder<'_> {
         let caller = self.state(here, &path, true);
         let mut registers = Self::arguments(&path, site);
         registers.resize(target.code().registers.into(), V::NONE);
-        let returns = self.method(target, &stops, Some(caller), Path { registers, ..path.clone() });
+        let (returns, mut uncaught) = self.method(target, &stops, Some(caller), Path { registers, ..path.clone() });
+        uncaught.iter_mut().for_each(|thrown| thrown.path.registers.clone_from(&path.registers));
+        self.thrown.extend(uncaught);
         let resume = |(returned, value): (Path, Option<V>)| {
             let mut registers = path.registers.clone();
             registers[usize::from(site.dst)] = value.unwrap_or(V::NONE);

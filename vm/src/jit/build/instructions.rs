@@ -123,7 +123,11 @@ impl Builder<'_> {
                 self.try_helper(here, &mut path, Helper::MonitorExit, &[object]);
                 V::NONE
             }
-            Inst::Throw { .. } | Inst::New { .. } => {
+            Inst::Throw { exception } => {
+                self.throw(here, path, exception);
+                return Onward::new();
+            }
+            Inst::New { .. } => {
                 self.leave(here, &mut path, Reason::Expected);
                 return Onward::new();
             }
@@ -282,7 +286,7 @@ impl Builder<'_> {
     }
 
     /// For an object that is not null.
-    fn is_instance(&mut self, here: Here<'_>, path: &mut Path, object: V, class: &'static Class) -> V {
+    pub(super) fn is_instance(&mut self, here: Here<'_>, path: &mut Path, object: V, class: &'static Class) -> V {
         if let Some(exact) = self.exact_class(path, object) {
             return self.graph.int(exact.extends(class).into());
         }

@@ -7,6 +7,7 @@ mod calls;
 mod instructions;
 mod natives;
 mod plan;
+mod throws;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,7 @@ use classfile::Kind;
 use plan::{Stop, plan};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use throws::Thrown;
 
 use super::graph::{B, End, Graph, Node, Op, Reason, S, State, V};
 use crate::{
@@ -53,12 +55,21 @@ pub(super) fn build(
         Some(pc) => code.liveness().for_live_before(pc, |reg, kind| define(reg, Op::Local(reg), kind)),
         None => (0..).zip(&method.parameters).for_each(|(reg, &kind)| define(reg, Op::Param(reg), kind)),
     }
-    let mut builder =
-        Builder { machine, graph, eager, draft, assumptions: Vec::new(), inlining: Vec::new(), spent: 0, copy: 0 };
+    let mut builder = Builder {
+        machine,
+        graph,
+        eager,
+        draft,
+        assumptions: Vec::new(),
+        inlining: Vec::new(),
+        thrown: Vec::new(),
+        spent: 0,
+        copy: 0,
+    };
     let path = Path { block: Graph::ENTRY, registers, checkpoint: None, exact: SmallVec::new() };
-    for (path, value) in builder.method(method, &stops, None, path) {
-        builder.graph.end(path.block, End::Return(value));
-    }
+    let (returns, uncaught) = builder.method(method, &stops, None, path);
+    returns.into_iter().for_each(|(path, value)| builder.graph.end(path.block, End::Return(value)));
+    uncaught.into_iter().for_each(|thrown| builder.give_up(thrown));
     builder.graph.is_complete = true;
     let slot = |node: &Node| if let Op::Fixed(fixed) = node.op { Some(fixed.slot) } else { None };
     let constants = builder.graph.nodes.iter().filter_map(slot).collect();
@@ -75,6 +86,8 @@ struct Builder<'a> {
     assumptions: Vec<&'static Method>,
     /// The method being compiled, and those that are being inlined into it.
     inlining: Vec<&'static Method>,
+    /// The paths on which the current instruction has thrown, with its method's registers.
+    thrown: Vec<Thrown>,
     /// The instructions inlined into the current copy of the method.
     spent: usize,
     copy: u8,
@@ -111,8 +124,16 @@ type Returns = Vec<(Path, Option<V>)>;
 type Condition = (V, bool);
 
 impl Builder<'_> {
-    fn method(&mut self, method: &'static Method, stops: &[Stop], caller: Option<S>, path: Path) -> Returns {
+    fn method(
+        &mut self,
+        method: &'static Method,
+        stops: &[Stop],
+        caller: Option<S>,
+        path: Path,
+    ) -> (Returns, Vec<Thrown>) {
         self.inlining.push(method);
+        // A call with several targets may have thrown already.
+        let (earlier, mut uncaught) = (std::mem::take(&mut self.thrown), Vec::new());
         let mut pending = BTreeMap::from([(0, vec![path])]);
         let mut loops = FxHashMap::<usize, (B, Vec<(Reg, V)>)>::default();
         let mut returns = Returns::new();
@@ -145,7 +166,11 @@ impl Builder<'_> {
                     returns.push((path, value));
                     continue;
                 }
-                for (pc, mut path) in self.instruction(here, path) {
+                let mut onward = self.instruction(here, path);
+                for thrown in std::mem::take(&mut self.thrown) {
+                    uncaught.extend(self.catch(here, thrown, &mut onward));
+                }
+                for (pc, mut path) in onward {
                     match stop.next.iter().find(|next| next.0 == pc) {
                         Some(next) => pending.entry(next.1).or_default().push(path),
                         None => self.leave(here, &mut path, Reason::Unseen),
@@ -154,7 +179,8 @@ impl Builder<'_> {
             }
         }
         self.inlining.pop();
-        returns
+        self.thrown = earlier;
+        (returns, uncaught)
     }
 
     /// Whether the instruction makes no code on this path.

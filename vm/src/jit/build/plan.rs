@@ -38,6 +38,9 @@ pub(super) fn successors(code: &Code, pc: Pc, eager: bool) -> SmallVec<[(Pc, u32
     if !eager && all.iter().any(|edge: &(Pc, u32)| edge.1 > 0) {
         all.retain(|edge| edge.1 > 0);
     }
+    if matches!(code.inst(pc), Inst::Throw { .. } | Inst::Call(_)) {
+        all.extend(code.catches_at(pc).iter().filter(|catch| catch.has_run.get()).map(|catch| (catch.target, 0)));
+    }
     all
 }
 
@@ -97,6 +100,8 @@ fn find_loops(code: &Code, stops: &mut [Stop], eager: bool) {
             continue;
         }
         let mut written = Some(vec![false; code.registers.into()]);
+        // A handler finds its exception in this register.
+        written.iter_mut().for_each(|written| written[usize::from(code.exception)] = true);
         let mut body = vec![head];
         visited_for[head] = head;
         while let Some(index) = pending.pop() {

@@ -60,6 +60,27 @@ public class Speculation {
         try { return thrower(i) + 1; } catch (IllegalStateException e) { return -1; } finally { total++; }
     }
 
+    static final RuntimeException[] SIGNALS = {new IllegalStateException(), new IllegalArgumentException(), new NumberFormatException(), new ArithmeticException(), null};
+
+    static synchronized int signal(int i) {
+        if (i % 3 == 0) throw SIGNALS[i / 3 % (i < WARM ? 3 : 5)];
+        return i;
+    }
+
+    /** The exceptions are thrown and caught within one piece of compiled code. */
+    static int signals(int i) {
+        int sum = 0;
+        for (int k = 0; k < 4; k++) {
+            try {
+                try { sum = signal(i + k) + sum; } catch (NumberFormatException e) { sum += 7; continue; } finally { total++; }
+                if (k == 2) throw SIGNALS[i & 1];
+            } catch (IllegalStateException | IllegalArgumentException e) {
+                sum = sum * 3 + (e == SIGNALS[0] ? 1 : 2);
+            }
+        }
+        return Thread.holdsLock(Speculation.class) ? -1 : sum;
+    }
+
     interface Op { int apply(int x); }
     static int call(Op op, int x) { return op.apply(x); }
 
@@ -90,6 +111,7 @@ public class Speculation {
         run("hoisted null", i -> i < WARM ? hoisted(point, "ab", array, 10, true) : hoisted(null, 5, null, i % 3, i % 50 == 0));
         run("hoisted range", i -> hoisted(point, "ab", array, i < WARM ? 10 : i, true));
         run("exceptions", Speculation::middle);
+        run("signals", Speculation::signals);
         Op[] ops = {x -> x + 1, x -> x * 2, x -> -x, x -> x / 3, x -> x ^ 5, x -> x % 7, x -> 9 / (x & 63), null};
         run("receivers", i -> call(ops[i % (1 + i / 450 % 8)], i));
         Object[][] arrays = {new String[2], new Object[] {1, "b"}, new Integer[2], new Object[] {1, 2}};
