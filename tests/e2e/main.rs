@@ -9,6 +9,7 @@ mod generators;
 mod language;
 mod libraries;
 mod library_api;
+mod manual;
 mod runtime;
 mod shapes;
 #[path = "../support/mod.rs"]
