@@ -1,6 +1,6 @@
 //! The classes as a JVM of one Java release sees them.
 
-use std::{hash::Hasher, sync::Arc};
+use std::{borrow::Cow, hash::Hasher, sync::Arc};
 
 use analyzer::{ClassSource, Loaded, Source, Stamp};
 use classfile::Class;
@@ -30,8 +30,9 @@ pub(crate) struct View<'a> {
 }
 
 impl World<'_> {
-    pub fn bytes(&self, found: &Found) -> Result<Vec<u8>, analyzer::Diagnostic> {
-        self.archives[found.location.archive].reader().read(found.location.entry, MAX_CLASS_SIZE)
+    pub fn bytes<'f>(&self, found: &'f Found) -> Result<Cow<'f, [u8]>, analyzer::Diagnostic> {
+        let read = || self.archives[found.location.archive].reader().read(found.location.entry, MAX_CLASS_SIZE);
+        found.bytes.as_deref().map_or_else(|| read().map(Cow::Owned), |bytes| Ok(Cow::Borrowed(bytes)))
     }
 }
 

@@ -19,7 +19,7 @@ fn fixed_options() -> SimpleFileOptions {
     let date = DateTime::from_date_and_time(1980, 2, 1, 0, 0, 0).unwrap_or_default();
     SimpleFileOptions::DEFAULT
         .compression_method(CompressionMethod::Deflated)
-        .compression_level(Some(2))
+        .compression_level(Some(1))
         .last_modified_time(date)
         .system(zip::System::Unix)
 }
