@@ -6,6 +6,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+/// A rewrite makes many small, short-lived values, and takes a fifth less time with this.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     cli::Cli::parse().run().unwrap_or_else(|error| {
         if error.is::<tickweave::Refusal>() {

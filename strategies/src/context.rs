@@ -59,12 +59,13 @@ impl<'a> Context<'a> {
         self.subclasses.get(class).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a field keeps its value once it can be read. The JDK's do not all: `System.out` is final.
+    /// Whether a field keeps its value once it can be read. A library may change, and `System.out` is final too.
     pub fn is_final(&self, field: &Member) -> bool {
         !field.owner.starts_with("java/")
-            && self.hierarchy.resolve_field(field).is_some_and(|(class, field)| {
-                class.loaded.source != analyzer::Source::Platform && field.access.contains(FieldAccessFlags::FINAL)
-            })
+            && self
+                .hierarchy
+                .resolve_field(field)
+                .is_some_and(|(class, field)| class.is_input() && field.access.contains(FieldAccessFlags::FINAL))
     }
 
     /// Whether a field is an inner object's link to its outer one, which is never null.

@@ -161,7 +161,7 @@ impl<'a> Rewriter<'a> {
         archives.iter_mut().for_each(|archive| archive.leave_out(output));
         let nested = open_nested(&mut archives)?;
         let (outcome, found) = self.run(&archives)?;
-        self.refuse_twins(&archives, &found, &outcome.changes)?;
+        refuse_twins(&archives, &found, &outcome.changes)?;
         // A copy of serialthreads' own classes would shadow the runtime, so it is replaced.
         let has_api = found.iter().any(|class| class.name == analyzer::RUNNABLE);
         let runtime = if self.bundle_runtime || has_api && !outcome.changes.is_empty() { self.runtime } else { &[] };
@@ -208,31 +208,31 @@ impl<'a> Rewriter<'a> {
             Job { world, found: &found, strategy, infer: self.infer, explain: self.explain }.run()?;
         Ok((Outcome { classes: found.len(), changes, reports }, found))
     }
+}
 
-    /// A second copy of a rewritten class at another path would stay as it is.
-    fn refuse_twins(&self, archives: &[Archive], found: &[Found], changes: &[Change]) -> Result<(), Refusal> {
-        let mut firsts: FxHashMap<_, _> =
-            changes.iter().map(|change| ((change.class.as_str(), change.release), None)).collect();
-        let mut errors = Vec::new();
-        for class in found {
-            let Entry::Occupied(mut first) = firsts.entry((&class.name, class.release)) else { continue };
-            let (first, other) = (*first.get_mut().get_or_insert(class.location), class.location);
-            let name = |at: Location| &archives[at.archive].names[at.entry];
-            if name(first) != name(other) {
-                let cause = format!(
-                    "the class {} is also at {}",
-                    class.name.replace('/', "."),
-                    archives[first.archive].place(first.entry)
-                );
-                errors.push(Diagnostic::in_file(
-                    archives[other.archive].place(other.entry),
-                    cause,
-                    "remove one, or name the class folder itself as the input",
-                ));
-            }
+/// A second copy of a rewritten class at another path would stay as it is.
+fn refuse_twins(archives: &[Archive], found: &[Found], changes: &[Change]) -> Result<(), Refusal> {
+    let mut firsts: FxHashMap<_, _> =
+        changes.iter().map(|change| ((change.class.as_str(), change.release), None)).collect();
+    let mut errors = Vec::new();
+    for class in found {
+        let Entry::Occupied(mut first) = firsts.entry((&class.name, class.release)) else { continue };
+        let (first, other) = (*first.get_mut().get_or_insert(class.location), class.location);
+        let name = |at: Location| &archives[at.archive].names[at.entry];
+        if name(first) != name(other) {
+            let cause = format!(
+                "the class {} is also at {}",
+                class.name.replace('/', "."),
+                archives[first.archive].place(first.entry)
+            );
+            errors.push(Diagnostic::in_file(
+                archives[other.archive].place(other.entry),
+                cause,
+                "remove one, or name the class folder itself as the input",
+            ));
         }
-        if errors.is_empty() { Ok(()) } else { Err(errors.into()) }
     }
+    if errors.is_empty() { Ok(()) } else { Err(errors.into()) }
 }
 
 /// The built-in strategy for the convention of the input's first rewritten class.

@@ -38,8 +38,8 @@ pub(crate) struct Found {
     pub is_stamped: bool,
     /// Whether it has, or may inherit or call, a method that is not plain.
     pub is_involved: bool,
- /// The class file, if it is sure to be needed.
- pub bytes: Option<Vec<u8>>,
+    /// The class file, if it is sure to be needed.
+    pub bytes: Option<Vec<u8>>,
     links: Links,
 }
 
@@ -166,7 +166,7 @@ impl Surveyor<'_> {
         let release = root.strip_prefix(VERSIONS).and_then(|rest| rest.strip_suffix('/')?.parse().ok()).unwrap_or(0);
         let is_stamped = links.has_roles && outline.has_text_starting(Stamp::ATTRIBUTE);
         let bytes = links.has_roles.then_some(bytes);
-batch.found.push(Found { location, name, release, is_stamped, is_involved: false, bytes, links });
+        batch.found.push(Found { location, name, release, is_stamped, is_involved: false, bytes, links });
         Ok(())
     }
 

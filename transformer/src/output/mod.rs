@@ -6,7 +6,7 @@ mod jar;
 use std::{borrow::Cow, fmt::Display, io::Cursor, path::Path};
 
 use analyzer::Diagnostic;
-use indexmap::{IndexMap, map::Entry};
+use indexmap::IndexMap;
 use javac::Embedded;
 
 use crate::{Archive, Change, archive::Store, survey::Location};
@@ -128,19 +128,15 @@ impl<'a> Contents<'a> {
     fn add(&mut self, at: Location) -> Result<(), Vec<Diagnostic>> {
         let archives = self.archives;
         let name = archives[at.archive].names[at.entry].as_str();
-        let Item { origin: Some(first), bytes: merged } = (match self.items.entry(name) {
-            Entry::Occupied(item) if !name.ends_with('/') => item.get().clone(),
-            entry => return Ok(_ = entry.or_insert(Item { origin: Some(at), bytes: None })),
-        }) else {
-            return Ok(());
-        };
+        let item = self.items.entry(name).or_insert(Item { origin: Some(at), bytes: None }).clone();
+        let Some(first) = item.origin.filter(|&first| first != at && !name.ends_with('/')) else { return Ok(()) };
         let (old, new) = (self.read(first).map_err(|error| vec![error])?, self.read(at).map_err(|error| vec![error])?);
         let is_multi_release =
             |manifest: &[u8]| String::from_utf8_lossy(manifest).to_ascii_lowercase().contains("multi-release: true");
         if old == new {
             Ok(())
         } else if is_additive(name) {
-            let joined = [merged.as_deref().unwrap_or(&old), &new].join(&b'\n');
+            let joined = [item.bytes.as_deref().unwrap_or(&old), &new].join(&b'\n');
             self.replace(name, joined.into());
             Ok(())
         } else if name == MANIFEST && (is_multi_release(&old) || !is_multi_release(&new)) {
