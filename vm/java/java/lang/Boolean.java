@@ -8,6 +8,7 @@ public final class Boolean implements java.io.Serializable, Comparable<Boolean> 
     private final boolean value;
 
     public Boolean(boolean value) { this.value = value; }
+    public Boolean(String text) { this(parseBoolean(text)); }
 
     public static Boolean valueOf(boolean value) { return value ? TRUE : FALSE; }
     public static Boolean valueOf(String text) { return valueOf(parseBoolean(text)); }

@@ -57,6 +57,9 @@ public class Language {
         Thread.sleep(12);
         System.out.println(System.nanoTime() - start >= 12_000_000);
         System.out.println((Integer.valueOf(127) == Integer.valueOf(127)) + " " + (new String("a") == "a") + " " + (new String("a").intern() == "a"));
+        Properties settings = new Properties();
+        settings.load(new StringReader("# note \\\n clock = 985248 \r\nname:C\\u0036\\\n   4\\t\\\\\n\n! x\na\\ b  = =c\nbare\nlast x\\"));
+        System.out.println(new TreeMap<>(settings) + " " + new Properties(settings).getProperty("clock") + settings.getProperty("x", "none"));
         byte[] memory = new byte[1000];
         for (int at : new int[] {0, 255, 256, 700, 999}) {
             byte[] other = memory.clone();

@@ -24,7 +24,7 @@ abstract class Trial {
     void repeat(int which, String label, int arity, boolean onlyValid) {
         Samples.seed = label.hashCode();
         // The JDK varies the order of these from run to run, and Math may be one unit in the last place off.
-        anyOrder = label.matches("java.util.((Set|Map).(of|copyOf)|IdentityHashMap|concurrent.ConcurrentHashMap|.*toUnmodifiable).*");
+        anyOrder = label.matches("java.util.((Set|Map).(of|copyOf)|IdentityHashMap|Properties|concurrent.ConcurrentHashMap|.*toUnmodifiable).*");
         rounded = label.matches("java.lang.(Strict)?Math.(a?sinh?|a?cosh?|a?tanh?|exp.*|log.*|pow|cbrt|hypot|atan2)\\(.*");
         StringBuilder lines = new StringBuilder();
         for (int i = 0; i <= Math.min(arity, 3) * 12; i++) {
