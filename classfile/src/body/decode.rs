@@ -43,6 +43,9 @@ impl<T: Copy + Default> Timeline<T> {
 pub(crate) fn decode(attribute: &[u8], entry: Frame, pool: &Pool) -> Result<Body> {
     let reader = &mut Reader::new(attribute);
     let body = Body { max_stack: reader.read_u16()?, max_locals: reader.read_u16()?, ..Body::default() };
+    if entry.locals.len() > body.max_locals.into() {
+        return Err(malformed("a method has fewer locals than parameters"));
+    }
     let length = reader.read_u32()? as usize;
     if !(1..=MAX_CODE_SIZE).contains(&length) {
         return Err(malformed(format!("a method has {length} bytes of code")));

@@ -2,27 +2,35 @@ package java.lang;
 
 /** Prints and parses the four integer types. */
 final class IntegerText {
+    private static final long[] POWERS_OF_TEN = new long[19];
+
+    static {
+        for (int i = 0; i < POWERS_OF_TEN.length; i++) POWERS_OF_TEN[i] = i == 0 ? 1 : POWERS_OF_TEN[i - 1] * 10;
+    }
+
     private IntegerText() {}
 
     static int decimalLength(long value) {
-        int length = value < 0 ? 2 : 1;
-        // Negative numbers reach one further than positive ones.
-        long negative = value < 0 ? value : -value;
-        for (long limit = -10; negative <= limit; limit *= 10) {
-            length++;
-            if (limit == -1_000_000_000_000_000_000L) break;
-        }
-        return length;
+        // 1233 / 4096 is the logarithm of two, so this is the number of digits or one less.
+        long magnitude = Math.abs(value) | 1;
+        int digits = (64 - Long.numberOfLeadingZeros(magnitude)) * 1233 >>> 12;
+        if (digits < 19 && magnitude >= POWERS_OF_TEN[digits]) digits++;
+        return value < 0 ? digits + 1 : digits;
     }
 
     /** Writes the number so that it ends before {@code end}. */
     static void writeDecimal(long value, char[] target, int end) {
+        // Negative numbers reach one further than positive ones.
         long rest = value < 0 ? value : -value;
-        do {
-            long tens = rest / 10;
-            target[--end] = (char) ('0' + tens * 10 - rest);
-            rest = tens;
-        } while (rest != 0);
+        while (rest <= -10) {
+            long hundreds = rest / 100;
+            int pair = (int) (hundreds * 100 - rest);
+            int tens = pair * 103 >> 10;
+            target[--end] = (char) ('0' + pair - tens * 10);
+            target[--end] = (char) ('0' + tens);
+            rest = hundreds;
+        }
+        if (rest != 0 || value == 0) target[--end] = (char) ('0' - rest);
         if (value < 0) target[end - 1] = '-';
     }
 

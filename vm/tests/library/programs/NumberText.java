@@ -14,6 +14,7 @@ public class NumberText {
                     + " " + Double.parseDouble(hexadecimal) + " " + Float.parseFloat(hexadecimal));
         }
         for (int i = 1; i < 300; i++) System.out.println(i * Double.MIN_VALUE + " " + i * Float.MIN_VALUE + " " + Double.parseDouble("2e" + i));
+        for (long power = 1, i = 0; i < 64; i++, power *= 10) System.out.println(power + " " + (power - 1) + " " + -power + " " + (1L << i) + " " + ~(1L << i));
         Object[] values = {0, -1, 255, (byte) -2, (short) 300, Long.MIN_VALUE, 1234567L, 0.0, -0.0, 0.5, 2.5, 0.125, 1.005, 999.9996, -12345.678, 1e-5, 9.99999e-5, 1e21,
             0.1f, Double.NaN, Double.NEGATIVE_INFINITY, "text", 'c', true, null};
         for (String flags : new String[] {"", "-", "0", "+", " ", ",", "(", "#", "0,(", "+0", "-0", "--"}) {
