@@ -97,6 +97,23 @@ fn a_class_past_the_size_limit_is_not_read() {
     project.refuses("rewrite huge -o out.jar", &["Huge.class", "64 MB"]);
 }
 
+#[test]
+fn a_jar_past_a_total_limit_is_not_unpacked() {
+    let project = hello();
+    for (ending, count, expected) in
+        [("bin", 20, "16 GB"), ("class", 3, "the classes in it"), ("jar", 3, "the jars in it")]
+    {
+        project.jar("bomb.jar", (0..count).map(|index| (format!("{index}.{ending}"), vec![0; 12345])));
+        let claiming = replace(
+            &std::fs::read(project.path("bomb.jar")).unwrap(),
+            &12345u32.to_le_bytes(),
+            &(1u32 << 30).to_le_bytes(),
+        );
+        std::fs::write(project.path("bomb.jar"), claiming).unwrap();
+        project.refuses("rewrite bomb.jar -o out.jar", &["bomb.jar", expected]);
+    }
+}
+
 /// A limit on the size of files stands in for a full disk. With its signal left on, it is a kill in mid-write.
 #[cfg(unix)]
 #[test]

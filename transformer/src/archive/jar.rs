@@ -12,8 +12,9 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::{Archive, Store, unreadable, window::Window};
 
-/// The most that the entries of one jar may unpack to.
-const MAX_TOTAL_SIZE: u128 = 16 << 30;
+/// The most gigabytes that the entries of one jar may unpack to, by how their names end. Classes and nested jars have
+/// lower limits because they are held in memory.
+const MAX_TOTAL_SIZES: [(&str, &str, u128); 3] = [("", "files", 16), (".class", "classes", 2), (".jar", "jars", 2)];
 
 #[derive(Clone)]
 pub(crate) struct Jar {
@@ -38,13 +39,16 @@ impl Jar {
             Diagnostic::in_file(&label, format!("it is not a whole jar: {error}"), "build or download it again")
         };
         let zip = ZipArchive::new(window.clone()).map_err(damaged)?;
-        let sizes = (0..zip.len()).map(|entry| Ok(u128::from(zip.by_index_data(entry)?.size())));
-        if sizes.sum::<Result<u128, _>>().map_err(damaged)? > MAX_TOTAL_SIZE {
-            let cause = format!("it unpacks to more than the limit of {} GB", MAX_TOTAL_SIZE >> 30);
-            return Err(Diagnostic::in_file(label, cause, "move its largest files into another jar"));
-        }
         // The JVM reads names as UTF-8, whatever the jar's flags say.
-        let names = zip.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+        let names: Vec<_> = zip.file_names_raw().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+        for (ending, what, gigabytes) in MAX_TOTAL_SIZES {
+            let entries = (0..names.len()).filter(|&entry| names[entry].ends_with(ending));
+            let sizes = entries.map(|entry| Ok(u128::from(zip.by_index_data(entry)?.size())));
+            if sizes.sum::<Result<u128, _>>().map_err(damaged)? > gigabytes << 30 {
+                let cause = format!("the {what} in it unpack to more than the limit of {gigabytes} GB");
+                return Err(Diagnostic::in_file(label, cause, format!("move its largest {what} into another jar")));
+            }
+        }
         Ok(Archive { label, names, store: Store::Jar(Self { zip, window }) })
     }
 
