@@ -172,3 +172,16 @@ fn debug_tables_and_annotations_stay_true() {
     let annotated = resume.lines().find(|line| line.trim_start().starts_with(&format!("{offset}: "))).unwrap();
     assert!(annotated.contains("checkcast") && annotated.contains("java/lang/String"), "{annotated}");
 }
+
+#[test]
+fn a_dead_parameter_may_have_a_narrower_type_at_a_yield() {
+    let main = "public class Main implements IRunnable {
+        @Interruptible static void narrow(Object value) { t.T.tick(); value = \"text\"; t.T.tick(); }
+        @Interruptible public void run() { narrow(this); t.T.say(1); }
+        public static void main(String[] args) { t.T.drive(new Main()); }
+    }";
+    let project = Project::new();
+    project.compile("classes", &[], &[T, ("app/Main", main)]);
+    project.succeeds("rewrite classes -o out.jar --strategy frequent3 --without split-resume");
+    assert_eq!(project.java(&["out.jar"], &["app.Main"]).trim_end(), "| | 1");
+}

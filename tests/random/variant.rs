@@ -55,6 +55,7 @@ impl Variant {
         let mut variants = Builtin::all().map(plain).to_vec();
         variants.extend([
             Self { library: Some(Optimisations::all()), ..Self::default() },
+            plain(Builtin::default().with_optimisations(Optimisations::empty())),
             varied(Builtin::default()),
             varied(any()),
             embedded(Self::default(), Jit::Off, false),

@@ -21,14 +21,16 @@ impl Emitter<'_> {
         let start = self.body.new_label();
         let mut cases: Vec<_> =
             targets.iter().enumerate().map(|(point, &target)| (self.state_of(point), target)).collect();
+        // The parameters are forgotten before the jumps, because a shortened jump would pass a frame at its target.
+        let starts_first = self.form == Form::Merged || self.shared.is_some();
+        if starts_first && self.form.has_start() {
+            self.body.extend(self.load_state().into_iter().chain([Insn::If(Condition::Zero, start)]));
+        }
+        self.body.extend((self.form == Form::Merged).then(|| self.forget_parameters()));
         if self.shared.is_some() {
-            if self.form.has_start() {
-                self.body.extend(self.load_state().into_iter().chain([Insn::If(Condition::Zero, start)]));
-            }
-            self.body.extend((self.form == Form::Merged).then(|| self.forget_parameters()));
             self.shared_restore(targets);
         } else {
-            cases.extend(self.form.has_start().then_some((0, start)));
+            cases.extend((self.form.has_start() && !starts_first).then_some((0, start)));
             self.select_in_groups(cases);
         }
         self.body.extend([Insn::Label(start)]);

@@ -350,9 +350,6 @@ impl<'a> Emitter<'a> {
         // Only the call has a line, so that a breakpoint on a yield fires once.
         let unseen = Op { line: 0, ..op.clone() };
         let mut code: Vec<_> = unguarded(&unseen, [Insn::Label(start)]).collect();
-        if self.form == Form::Merged && self.shared.is_none() {
-            code.extend(unguarded(&unseen, [self.forget_parameters()]));
-        }
         let mut result = None;
         if let Some(call) = &point.call {
             if is_guarded {
