@@ -185,3 +185,21 @@ fn a_dead_parameter_may_have_a_narrower_type_at_a_yield() {
     project.succeeds("rewrite classes -o out.jar --strategy frequent3 --without split-resume");
     assert_eq!(project.java(&["out.jar"], &["app.Main"]).trim_end(), "| | 1");
 }
+
+#[test]
+fn a_callee_that_has_become_static_or_stopped_being_so_is_not_inlined() {
+    let main = "public class Main implements IRunnable {
+        @Interruptible public void run() { new Chip().step(); }
+        public static void main(String[] args) {
+            try { t.T.drive(new Main()); } catch (IncompatibleClassChangeError e) { t.T.say(\"stale\"); }
+        }
+    }";
+    let chip = |kind| format!("final class Chip {{ @Interruptible {kind} void step() {{ t.T.tick(); t.T.tick(); }} }}");
+    for (before, after) in [("static", ""), ("", "static")] {
+        let project = Project::new();
+        project.compile("classes", &[], &[T, ("app/Main", main), ("app/Chip", &chip(before))]);
+        project.compile("classes", &[], &[T, ("app/Chip", &chip(after))]);
+        project.succeeds("rewrite classes -o out.jar");
+        assert_eq!(project.java(&["out.jar"], &["app.Main"]).trim_end(), "stale");
+    }
+}

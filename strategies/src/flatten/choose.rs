@@ -115,6 +115,10 @@ impl<'a> Flattener<'a> {
         if !context.uses(Optimisations::HOIST) && !context.uses(Optimisations::FLATTEN) {
             return Err(Obstacle::SwitchedOff);
         }
+        // The callee has changed since the caller was compiled, which the JVM reports when it meets the call.
+        if (site.kind == classfile::InvokeKind::Static) != target.is_static() {
+            return Err(Obstacle::Unusual);
+        }
         if target.class.loaded.source != Source::Input {
             return Err(Obstacle::Library);
         }
