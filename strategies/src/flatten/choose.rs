@@ -65,6 +65,8 @@ impl<'a> Flattener<'a> {
         // Each candidate is the method that runs, the receiver's class, and whether to test for that.
         let candidates = match (bound, own_class) {
             (Some(target), _) => vec![(Some(target), own_class, false)],
+            // There is no receiver to choose by.
+            (None, _) if site.kind == classfile::InvokeKind::Static => Vec::new(),
             (None, Some(class)) if hierarchy.can_name(host.class, &class.name) => {
                 vec![(select(class), own_class, false)]
             }
