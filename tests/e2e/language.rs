@@ -164,7 +164,7 @@ fn debug_tables_and_annotations_stay_true() {
     project.succeeds("rewrite classes -o out");
     let listing = project.tool("javap", &["-v", "-p", "out/app/Main.class"]);
     let (original, resume) =
-        (listing.split("int work(").nth(1).unwrap(), listing.split("int work$resume").nth(1).unwrap());
+        (listing.split("int work(").nth(1).unwrap(), listing.split("long work$resume").nth(1).unwrap());
     assert!(original.contains("java.lang.Deprecated") && original.contains("org.serialthreads.Interruptible"));
     assert!(resume.contains("ACC_SYNTHETIC") && resume.contains("names   Ljava/util/List<Ljava/lang/String;>;"));
     assert!(resume.contains("LOCAL_VARIABLE"));
