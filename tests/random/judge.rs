@@ -73,7 +73,9 @@ impl Judge {
     pub fn differences(&mut self, batch: &Batch, variant: &Variant) -> Result<Vec<(usize, String)>, String> {
         let output = variant.run(&batch.classes, &arguments("rewritten", &batch.programs), &mut self.worker)?;
         let pairs = batch.expected.iter().zip(output.lines().chain(std::iter::repeat("nothing"))).enumerate();
-        let different = pairs.filter(|(_, (expected, actual))| expected != actual);
+        // javac itself makes invalid code for `synchronized` in a switch expression among a constructor's arguments.
+        let valid = pairs.filter(|(_, (expected, _))| !expected.contains("java.lang.VerifyError"));
+        let different = valid.filter(|(_, (expected, actual))| expected != actual);
         Ok(different
             .map(|(index, (expected, actual))| (index, format!("oracle:    {expected}\nrewritten: {actual}")))
             .collect())
