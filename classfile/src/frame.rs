@@ -34,6 +34,15 @@ impl Type {
         }
     }
 
+    /// The field descriptor of a number or a constructed object.
+    pub fn descriptor(&self) -> Option<String> {
+        match self {
+            Self::Object(class) => Some(descriptor::of_class(class)),
+            Self::Int | Self::Long | Self::Float | Self::Double => Some(self.kind()?.descriptor().into()),
+            _ => None,
+        }
+    }
+
     /// The kind of the value, or `None` for `Top`.
     pub fn kind(&self) -> Option<Kind> {
         match self {

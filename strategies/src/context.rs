@@ -1,7 +1,7 @@
 //! What every pass needs to know, and the small builders that they share.
 
 use analyzer::{
-    ClassRef, Diagnostic, FlowError, Hierarchy, MethodRef, Position, Program, call_graph, recompute_frames,
+    Call, ClassRef, Diagnostic, FlowError, Hierarchy, MethodRef, Position, Program, call_graph, recompute_frames,
 };
 use classfile::{Body, FieldAccessFlags, Insn, Kind, Member, Method, Text, descriptor};
 use rustc_hash::FxHashMap;
@@ -39,6 +39,13 @@ impl<'a> Context<'a> {
 
     pub fn uses(&self, optimisation: Optimisations) -> bool {
         self.optimisations.contains(optimisation)
+    }
+
+    /// The interruptible method that `insn` calls, if it calls one.
+    pub fn interruptible_callee(&self, insn: &Insn) -> Option<MethodRef> {
+        let Insn::Invoke(_, member) = insn else { return None };
+        let Ok(Call::Interruptible(resolved)) = self.program.call(member) else { return None };
+        Some(resolved)
     }
 
     /// The place in the call graph of an interruptible input method.

@@ -1,7 +1,7 @@
 //! The source positions of yield points, which follow them through flattening for the sake of stack traces.
 
-use analyzer::{Call, MethodRef};
-use classfile::{Body, Insn, Link, Mark, Op, Text};
+use analyzer::MethodRef;
+use classfile::{Body, Link, Mark, Op, Text};
 
 use crate::{context::Context, generate::lambdas::is_plumbing, runtime::is_yield};
 
@@ -24,9 +24,7 @@ pub(crate) fn mark_places(context: &Context<'_>, method: &MethodRef, body: &mut 
         .map(|field| format!("{}{END_OF_FIELD}", field.replace([END_OF_FIELD, END_OF_POINT], "?")))
         .collect();
     for op in &mut body.code {
-        if is_yield(&op.insn)
-            || matches!(&op.insn, Insn::Invoke(_, member) if matches!(context.program.call(member), Ok(Call::Interruptible(_))))
-        {
+        if is_yield(&op.insn) || context.interruptible_callee(&op.insn).is_some() {
             op.scope = Some(body.marks.push(Mark::Note(format!("{start}{}{END_OF_FIELD}", op.line).into()), op.scope));
         }
     }

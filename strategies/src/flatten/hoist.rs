@@ -1,6 +1,6 @@
 //! Moves a method's only yield into its callers, which leaves a plain method.
 
-use analyzer::{Analysis, Call, ClassRef, FlowError, MethodRef, Step, solve};
+use analyzer::{Analysis, ClassRef, FlowError, MethodRef, Step, solve};
 use classfile::{Body, Handler, Insn, InvokeKind, Member, Method, MethodAccessFlags as Flags, Op, Text};
 
 use super::{Flattener, outline::Operation};
@@ -57,9 +57,7 @@ pub(super) fn shape(context: &Context<'_>, body: &Body) -> Result<Shape, FlowErr
     solve(body, Yielded, BEFORE)?.replay(|index, &state| match &body.code[index].insn {
         insn if is_yield(insn) => (yields, irregular) = (true, irregular || state != BEFORE),
         Insn::Return(_) => irregular |= state != AFTER,
-        Insn::Invoke(_, member) if matches!(context.program.call(member), Ok(Call::Interruptible(_))) => {
-            irregular = true
-        }
+        insn if context.interruptible_callee(insn).is_some() => irregular = true,
         // A loop may never end, and that can be seen.
         insn if !insn.is_pure() || insn.targets().any(|target| positions[target.0 as usize] < index) => {
             effects |= state

@@ -15,7 +15,7 @@ use std::{
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
-use analyzer::{Call, ClassRef, FlowError, MethodRef, Origin, Slots, origins};
+use analyzer::{ClassRef, FlowError, MethodRef, Origin, Slots, origins};
 use classfile::{Body, Insn, InvokeKind, Member, Method, Op, descriptor};
 pub(crate) use hoist::{Helper, Shape};
 pub(crate) use idle::count_waits;
@@ -167,13 +167,7 @@ impl<'a> Flattener<'a> {
     /// Flattens a normalised body.
     pub fn flatten(&self, host: &Host<'_>, body: Body) -> Result<Flat, FlowError> {
         let context = self.context;
-        let resolved = |op: &Op| match &op.insn {
-            Insn::Invoke(_, member) if let Ok(Call::Interruptible(method)) = context.program.call(member) => {
-                Some(method)
-            }
-            _ => None,
-        };
-        let callees: Vec<_> = body.code.iter().map(resolved).collect();
+        let callees: Vec<_> = body.code.iter().map(|op| context.interruptible_callee(&op.insn)).collect();
         let mut flat = Flat {
             weight: weight(&body, &callees),
             body: Body::default(),

@@ -4,7 +4,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use analyzer::{Call, ClassRef, MethodRef, Slots, effect};
+use analyzer::{ClassRef, MethodRef, Slots, effect};
 use classfile::{Body, FieldOp, Insn, Op, Opcode, Text, Type, descriptor};
 
 use super::{hoist::HELPER, may_initialise};
@@ -38,14 +38,6 @@ impl Hash for Operation {
     }
 }
 
-fn descriptor_of(value: &Type) -> Option<String> {
-    match value {
-        Type::Object(class) => Some(descriptor::of_class(class)),
-        Type::Int | Type::Long | Type::Float | Type::Double => Some(value.kind()?.descriptor().into()),
-        _ => None,
-    }
-}
-
 impl Operation {
     /// The method for the instruction `op` of `method`, which has these types before and after it.
     /// A constructor call stands for the allocation as well.
@@ -59,9 +51,7 @@ impl Operation {
         let (popped, pushed) = effect(&op.insn);
         let operands = &before.stack[before.stack.len() - popped..];
         let (declared, constructed) = match &op.insn {
-            Insn::Invoke(_, member) if matches!(context.program.call(member), Ok(Call::Interruptible(_))) => {
-                return None;
-            }
+            insn if context.interruptible_callee(insn).is_some() => return None,
             Insn::Invoke(_, member) => (
                 descriptor::parameters(&member.descriptor).collect(),
                 (member.name == "<init>").then_some(&member.owner),
@@ -72,11 +62,11 @@ impl Operation {
             Insn::Plain(Opcode::Aastore) => (vec![crate::runtime::OBJECT_TYPE], None),
             _ => (Vec::new(), None),
         };
-        let found = operands[usize::from(constructed.is_some())..popped - declared.len()].iter().map(descriptor_of);
+        let found = operands[usize::from(constructed.is_some())..popped - declared.len()].iter().map(Type::descriptor);
         let parameters = found.collect::<Option<String>>()? + &declared.concat();
         let result = match (constructed, pushed) {
             (Some(class), _) => descriptor::of_class(class),
-            (None, Some(_)) => descriptor_of(after.stack.last()?)?,
+            (None, Some(_)) => after.stack.last()?.descriptor()?,
             (None, None) => "V".into(),
         };
         let signature = format!("({parameters}){result}");

@@ -218,7 +218,8 @@ pub(super) fn assign_homes(plan: &Plan<'_>) -> Storage {
     let mut taken: FxHashMap<(usize, &str), Vec<u64>> = FxHashMap::default();
     let mut fields = FxHashMap::default();
     let in_thread = matches!(plan.keeper, Keeper::Thread(_));
-    let descriptors: Vec<Text> = plan.saved.iter().map(|(_, value)| descriptor_of(value)).collect();
+    let descriptors: Vec<Text> =
+        plan.saved.iter().map(|(_, value)| value.descriptor().unwrap_or_else(|| OBJECT_TYPE.into()).into()).collect();
     for key in order {
         let value = &plan.saved[key].1;
         let is_reference = value.kind() == Some(Kind::Reference);
@@ -263,11 +264,4 @@ pub(super) fn assign_homes(plan: &Plan<'_>) -> Storage {
         };
     }
     storage
-}
-
-fn descriptor_of(value: &Type) -> Text {
-    match value {
-        Type::Object(class) => descriptor::of_class(class).into(),
-        other => other.kind().unwrap_or(Kind::Reference).descriptor().into(),
-    }
 }

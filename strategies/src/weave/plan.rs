@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use analyzer::{Call, ClassRef, FlowError, Liveness, MethodRef, Origin, Recipe, Slot, Slots, origins, types};
+use analyzer::{ClassRef, FlowError, Liveness, MethodRef, Origin, Recipe, Slot, Slots, origins, types};
 use classfile::{Body, Constant, Insn, InvokeKind, Kind, Member, MemberRef, Method, Opcode, Type, descriptor};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -112,9 +112,8 @@ impl<'a> Plan<'a> {
     }
 
     fn callee(&self, index: usize) -> Option<(InvokeKind, &MemberRef, MethodRef)> {
-        let Insn::Invoke(kind, member) = &self.body.code[index].insn else { return None };
-        let Ok(Call::Interruptible(resolved)) = self.context.program.call(member) else { return None };
-        Some((*kind, member, resolved))
+        let insn @ Insn::Invoke(kind, member) = &self.body.code[index].insn else { return None };
+        Some((*kind, member, self.context.interruptible_callee(insn)?))
     }
 
     fn facts(&self) -> Result<Vec<Facts>, FlowError> {
