@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::{
     RUNTIME_VERSION,
     context::{NewMethod, unweavable},
-    generate::{Builder, executor, resumer, thread, typed},
+    generate::{Builder, executor, overrides, resumer, thread, typed},
     method::{Weaver, Woven},
     report::{MethodReport, Treatment},
     runtime::{FAULTS, WOVEN, call_static},
@@ -67,6 +67,7 @@ impl<'a> Draft<'a> {
         for method in program.adapted_methods(class) {
             weaver.adapter(class, &method).map_or_else(|error| errors.push(error), |woven| draft.add(woven));
         }
+        overrides::guard_class(context, &mut draft.builder, class);
         draft.add_steps(weaver);
         draft.companions.extend(typed::generate_results(context, class));
         draft.companions.extend(draft.boxed.iter().map(|value| typed::generate_box(context, class, value)));

@@ -9,7 +9,7 @@ use crate::{
     context::{Context, NewMethod, load_arguments, return_of},
     convention::Signature,
     flatten::{Budget, DEFAULT_BUDGET, Flat, Flattener, Helper, Host, Shape, count_waits},
-    generate::{merged::merged, resumer, thread},
+    generate::{merged::merged, overrides, resumer, thread},
     report::{CallOutcome, CallReport, Generated, MethodReport, PointReport, Treatment},
     runtime::{TRACE, call_virtual, yield_marker},
     tidy::tidy,
@@ -255,7 +255,8 @@ impl Weaver<'_> {
         let trace = |form: Form| {
             (own(context.convention.trace(&method.name, &method.descriptor)), emit_trace(&plan, form, compact))
         };
-        let (treatment, methods) = match job.keeper {
+        let entry_signature = (entry.name.clone(), entry.descriptor.clone());
+        let (treatment, mut methods) = match job.keeper {
             Keeper::Thread(_) => {
                 let trace = (thread::trace_declaration(job.class), emit_trace(&plan, Form::Thread, compact));
                 (Treatment::Thread, vec![(thread::step_declaration(job.class), copy(Form::Thread)), trace])
@@ -279,6 +280,10 @@ impl Weaver<'_> {
                 (treatment, vec![(entry, copy(Form::Entry)), (resume, copy(Form::Resume)), trace(Form::Resume)])
             }
         };
+        let is_entry = |new: &Method| (&new.name, &new.descriptor) == (&entry_signature.0, &entry_signature.1);
+        if let Some((_, body)) = methods.iter_mut().find(|new| job.class == &method.class && is_entry(&new.0)) {
+            overrides::guard_entry(method, body);
+        }
         let methods = methods.into_iter().map(|(method, body)| context.finish(&job.class.name, method, body));
         let methods = methods.collect::<Result<_, _>>().map_err(failed)?;
         let points = if self.explain { plan.report() } else { Vec::new() };

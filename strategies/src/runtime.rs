@@ -18,6 +18,7 @@ pub(crate) const FRAME: &str = "org/serialthreads/runtime/Frame";
 pub(crate) const CARRIED_FRAME: &str = "org/serialthreads/runtime/CarriedFrame";
 pub(crate) const RESUMER: &str = "org/serialthreads/runtime/Resumer";
 pub(crate) const WOVEN: &str = "org/serialthreads/runtime/Woven";
+pub(crate) const OVERRIDES: &str = "org/serialthreads/runtime/Overrides";
 pub(crate) const FAULTS: &str = "org/serialthreads/runtime/Faults";
 pub(crate) const OBJECT_TYPE: &str = "Ljava/lang/Object;";
 

@@ -93,3 +93,62 @@ fn code_inlined_from_a_class_that_has_since_been_compiled_again_is_refused() {
     project.compile("classes", &[], &[caller]);
     project.succeeds("rewrite classes -o classes");
 }
+
+#[test]
+fn an_override_that_was_not_rewritten_fails_and_is_never_passed_over() {
+    let parts = "public class Parts {
+        public static class Device {
+            @Interruptible public String read(int[] at) { t.T.tick(); return \"device\"; }
+            @Interruptible void hidden() { t.T.tick(); }
+        }
+        public static class Disk extends Device { public String read(int[] at) { t.T.tick(); return \"disk\"; } }
+        public interface Port { @Interruptible default String poll() { t.T.tick(); return \"port\"; } }
+        public static void use(Device device) { t.T.drive(() -> t.T.say(device.read(null))); }
+        public static void use(Port port) { t.T.drive(() -> t.T.say(port.poll())); }
+    }";
+    let main = "import lib.Parts; public class Main {
+        static class Overrides extends Parts.Device { public String read(int[] at) { return \"own\"; } }
+        static class Below extends Overrides {}
+        static class OverridesDisk extends Parts.Disk { public String read(int[] at) { return \"own\"; } }
+        static class Overloads extends Parts.Disk { public String read(int at) { return \"own\"; } void hidden() {} }
+        static class Implements implements Parts.Port { public String poll() { return \"own\"; } }
+        static class Plain { public String poll() { return \"own\"; } }
+        static class Inherits extends Plain implements Parts.Port {}
+        interface Wider extends Parts.Port { default String poll() { return \"own\"; } }
+        static void attempt(Runnable code) {
+            try { code.run(); } catch (IllegalStateException e) { System.out.print(e.getMessage().split(\" overrides\")[0]); }
+            System.out.println();
+        }
+        public static void main(String[] args) {
+            attempt(() -> Parts.use(new Overrides()));
+            attempt(() -> Parts.use(new Below()));
+            attempt(() -> Parts.use(new OverridesDisk()));
+            attempt(() -> Parts.use(new Implements()));
+            attempt(() -> Parts.use(new Inherits()));
+            attempt(() -> Parts.use(new Wider() {}));
+            attempt(() -> Parts.use(new Overloads()));
+            attempt(() -> Parts.use(new Parts.Port() {}));
+        }
+    }";
+    let project = Project::new();
+    project.compile("lib", &[], &[T, ("lib/Parts", parts)]);
+    project.compile("app", &["lib"], &[("app/Main", main)]);
+    let failure = |class, method| format!("The class app.Main${class} has not been rewritten, but app.Main${method}\n");
+    let expected = [
+        failure("Overrides", "Overrides.read"),
+        failure("Below", "Overrides.read"),
+        failure("OverridesDisk", "OverridesDisk.read"),
+        failure("Implements", "Implements.poll"),
+        failure("Inherits", "Plain.poll"),
+        failure("1", "Wider.poll"),
+        "| disk \n| port \n".into(),
+    ];
+    for strategy in strategies().chain(["--debug".into()]) {
+        project.succeeds(&format!("rewrite lib -o lib.jar {strategy}"));
+        assert_eq!(project.java(&["app", "lib.jar"], &["app.Main"]), expected.concat(), "{strategy}");
+    }
+    let embedded = project.succeeds("run --classpath app --classpath lib.jar --exclude app.* app.Main");
+    assert_eq!(embedded, expected.concat());
+    project.succeeds("rewrite app -o app.jar --classpath lib.jar");
+    assert_eq!(project.java(&["app.jar", "lib.jar"], &["app.Main"]), "own \n".repeat(6) + "| disk \n| port \n");
+}

@@ -3,6 +3,7 @@
 pub(crate) mod executor;
 pub(crate) mod lambdas;
 pub(crate) mod merged;
+pub(crate) mod overrides;
 pub(crate) mod resumer;
 pub(crate) mod thread;
 pub(crate) mod typed;

@@ -13,6 +13,10 @@ impl Class {
         self.file.as_ref()?.source_file()
     }
 
+    fn declaration(&self, index: i32) -> Option<&classfile::Method> {
+        self.file.as_ref()?.methods.get(index as usize)
+    }
+
     /// Its own row of the `InnerClasses` attribute.
     fn nesting(&self) -> Option<InnerClass> {
         self.file.as_ref()?.inner_classes().ok()?.into_iter().find(|inner| inner.name == self.name)
@@ -57,6 +61,13 @@ pub(super) fn native(name: &str) -> Option<fn(&mut Env) -> Outcome> {
             Some(inner) => env.give_string(inner.simple_name.as_deref().unwrap_or_default()),
             None => env.give_null(),
         },
+        "methodText" => |env| match env.class(0)?.declaration(env.int(1)) {
+            Some(method) => env.give_string(if env.int(2) == 0 { &method.name } else { &method.descriptor }),
+            None => env.give_null(),
+        },
+        "methodModifiers" => {
+            |env| env.give(env.class(0)?.declaration(env.int(1)).map_or(0, |method| i32::from(method.access.bits())))
+        }
         "enumValues" => |env| {
             let class = env.class(0)?;
             let values = class.declared_method("values", &format!("()[L{};", class.name));

@@ -3,6 +3,8 @@ package java.lang;
 import java.io.InputStream;
 import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
 
 @SuppressWarnings("unchecked")
@@ -10,6 +12,7 @@ public final class Class<T> implements java.io.Serializable {
     /** Set by the VM, which runs no constructor. */
     private int id;
     private Object[] constants;
+    ClassValue.Entry values;
 
     private Class() {}
 
@@ -25,6 +28,9 @@ public final class Class<T> implements java.io.Serializable {
     private native String innerName();
     private native Object[] enumValues();
     private native Object construct();
+    /** The name or the descriptor of a declared method, and null after the last. */
+    private native String methodText(int index, boolean descriptor);
+    private native int methodModifiers(int index);
     private static native Class<?> primitive(String name);
     private static native Class<?> find(String binaryName, boolean initialize);
 
@@ -96,6 +102,15 @@ public final class Class<T> implements java.io.Serializable {
         if (parameters == null || parameters.length == 0) return new Constructor<>(this);
         throw new UnsupportedOperationException(
                 "the embedded VM reflects only on constructors without parameters, not " + getName() + Arrays.toString(parameters));
+    }
+
+    public Method[] getDeclaredMethods() {
+        ArrayList<Method> methods = new ArrayList<>();
+        String name;
+        for (int index = 0; (name = methodText(index, false)) != null; index++) {
+            if (name.charAt(0) != '<') methods.add(new Method(this, name, methodText(index, true), methodModifiers(index)));
+        }
+        return methods.toArray(new Method[0]);
     }
 
     public InputStream getResourceAsStream(String name) {

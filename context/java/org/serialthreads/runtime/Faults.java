@@ -16,6 +16,12 @@ public final class Faults {
         return new IllegalStateException("The runnable " + type.getName() + " has not been rewritten. " + REWRITE);
     }
 
+    static RuntimeException overrideNotRewritten(Class<?> type, Class<?> owner, String method) {
+        return new IllegalStateException("The class " + type.getName() + " has not been rewritten, but "
+                + owner.getName() + "." + method + " overrides an interruptible method in it. " + REWRITE
+                + " Give that command the libraries that the class extends with --classpath.");
+    }
+
     static RuntimeException wrongVersion(Class<?> type, int version) {
         return new IllegalStateException("The runnable " + type.getName() + " was rewritten for runtime version "
                 + version + ", but this is version " + Strand.VERSION + ". Use the jar from `tickweave runtime` of the"

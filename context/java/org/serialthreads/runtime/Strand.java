@@ -31,7 +31,7 @@ public abstract class Strand implements SerialThread {
     /** Called before a thread is made, by code that was generated for the class {@code rewritten}. */
     public static void check(IRunnable runnable, Class<?> rewritten, int version) {
         if (version != VERSION) throw Faults.wrongVersion(rewritten, version);
-        if (runnable.getClass() != rewritten) Overrides.check(runnable.getClass(), rewritten);
+        Overrides.check(runnable.getClass(), rewritten);
     }
 
     /**
