@@ -6,12 +6,13 @@
 //!
 //! The variable is the range of seeds. The inputs are the conformance cases, changed by [`mutate`].
 
+mod cases;
 mod mutate;
+mod targets;
 
 use std::{
     env, fs,
     panic::{self, AssertUnwindSafe},
-    path::Path,
     sync::{LazyLock, mpsc},
     thread,
     time::Duration,
@@ -19,33 +20,11 @@ use std::{
 
 use fastrand::Rng;
 use tempfile::TempDir;
-use tickweave::{
-    Archive, Builtin, Files,
-    classfile::{self, Class, Outline},
-    javac::{self, Javac},
-};
+use tickweave::Files;
+
+use crate::cases::CASES;
 
 const PATIENCE: Duration = Duration::from_secs(120);
-
-/// The classes of each case, with the yield points.
-static CASES: LazyLock<Vec<Files>> = LazyLock::new(|| {
-    let (corpus, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/conformance"), TempDir::new().unwrap());
-    let sources = javac::files_under(&corpus.join("cases")).unwrap().into_iter();
-    // One case needs a newer javac, and the huge one would take most of the time.
-    let usable = |path: &Path| fs::read_to_string(path).is_ok_and(|text| !text.starts_with("// java 2"));
-    let sources: Vec<_> =
-        sources.filter(|(name, path)| name.ends_with(".java") && !name.starts_with("Huge") && usable(path)).collect();
-    let javac = Javac::new().options(["-g"]).source(corpus.join("oracle")).source(corpus.join("support"));
-    sources.iter().fold(javac, |javac, (_, path)| javac.source(path)).compile(folder.path()).unwrap();
-    let classes = javac::files_under(folder.path()).unwrap();
-    let case = |source: &str| {
-        let own = classes
-            .iter()
-            .filter(|(name, _)| [source.strip_suffix(".java"), Some("Tick")].contains(&name.split(['.', '$']).next()));
-        own.map(|(name, path)| (name.clone(), fs::read(path).unwrap().into())).collect()
-    };
-    sources.iter().map(|(name, _)| case(name)).collect()
-});
 
 /// `attempt` gets a case of its own, and tells whether what it made of it was accepted.
 fn fuzz(by_default: u64, attempt: fn(&mut Rng, Files) -> bool) {
@@ -81,29 +60,12 @@ fn fuzz(by_default: u64, attempt: fn(&mut Rng, Files) -> bool) {
     assert!(count < 100 || (count / 20..count - count / 20).contains(&accepted), "{accepted} of {count} were accepted");
 }
 
-fn rewriter<'a>(rng: &mut Rng) -> tickweave::Rewriter<'a> {
-    let strategy = if rng.bool() { Builtin::default() } else { rng.choice(Builtin::all()).unwrap() };
-    tickweave::rewriter().without_jdk().strategy(strategy).infer(rng.u8(..4) == 0).explain(rng.u8(..4) == 0)
-}
-
-fn write_again(bytes: &[u8]) -> Result<Vec<u8>, classfile::Error> {
-    let outline = Outline::parse(bytes).map(|outline| outline.supertypes().chain(outline.used_classes()).count());
-    let mut class = Class::parse(bytes)?;
-    outline?;
-    for index in 0..class.methods.len() {
-        if let Some(body) = class.body(&class.methods[index])? {
-            class.methods[index].set_body(&class.name, &mut class.pool, &body)?;
-        }
-    }
-    class.encode()
-}
-
 #[test]
 fn the_class_reader() {
     fuzz(10_000, |rng, mut case| {
         let index = rng.usize(..case.len());
         mutate::class(rng, &mut case, index);
-        write_again(&case[index].1).is_ok()
+        targets::read(&case[index].1)
     });
 }
 
@@ -114,12 +76,7 @@ fn the_rewriter() {
             let index = rng.usize(..case.len());
             mutate::class(rng, &mut case, index);
         }
-        let Ok(outcome) = rewriter(rng).changes_in(vec![Archive::of("fuzz", case)]) else { return false };
-        outcome
-            .changes
-            .iter()
-            .for_each(|change| drop(Class::parse(&change.bytes).expect("the output should be a class")));
-        true
+        targets::rewrite(rng, case)
     });
 }
 
@@ -136,7 +93,7 @@ fn the_jar_reader() {
         mutate::bytes(rng, &mut bytes, start..start + 60);
         fs::write(&input, bytes).unwrap();
         fs::write(&output, "earlier").unwrap();
-        let result = rewriter(rng).rewrite(&[&input], &output);
+        let result = targets::rewriter(rng).rewrite(&[&input], &output);
         assert_eq!(result.is_err(), fs::read(&output).unwrap() == b"earlier", "{result:?}");
         result.is_ok()
     });

@@ -1,0 +1,13 @@
+#![no_main]
+
+use tickweave_fuzz::{decode, mutate, targets};
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let (mut rng, files) = decode(input);
+    targets::rewrite(&mut rng, files);
+});
+
+libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, most: usize, seed: u32| {
+    let room = most.max(size);
+    mutate(&mut buffer[..room], size, seed, usize::MAX).min(most)
+});
