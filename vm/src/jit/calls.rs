@@ -131,14 +131,21 @@ impl Machine {
                 Ok(())
             })
         });
-        let objects: SmallVec<[Ref; 4]> = self.temporaries.borrow_mut().drain(first..).collect();
+        let mut objects: SmallVec<[Ref; 4]> = self.temporaries.borrow_mut().drain(first..).collect();
         made?;
-        let value = |source| match source {
+        let read = |source, objects: &[Ref]| match source {
             Source::Slot(offset, storage) => storage.load(compiled.0.plus(offset as usize)),
             Source::Word(word) => word,
             Source::Root(slot) => slot.read(),
             Source::Object(index) => objects[index].0,
         };
+        for (object, unmade) in objects.iter_mut().zip(&site.objects) {
+            let Some([number, existing]) = unmade.boxed.map(|parts| parts.map(|part| read(part, &[]))) else {
+                continue;
+            };
+            *object = if existing == 0 { self.box_of(unmade.class, number, *object) } else { Ref(existing) };
+        }
+        let value = |source| read(source, &objects);
         for (object, unmade) in objects.iter().zip(&site.objects) {
             unmade
                 .fields

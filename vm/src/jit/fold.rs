@@ -2,7 +2,7 @@
 
 use classfile::Kind;
 
-use super::graph::{Graph, Op, V};
+use super::graph::{Graph, Op, Place, V};
 use crate::{
     heap::Storage,
     ir::{Binary, Test, Unary, Word, ops::Apply},
@@ -32,7 +32,9 @@ pub(super) fn within(inner: Range, outer: Range) -> bool {
 impl Graph {
     pub fn exact_class(&self, value: V) -> Option<&'static Class> {
         match self[value].op {
-            Op::New(class) | Op::NewArray(class) | Op::Virtual(class) => Some(class),
+            Op::New(class) | Op::NewArray(class) | Op::Virtual(class) | Op::Box(class) | Op::UnmadeBox(class) => {
+                Some(class)
+            }
             Op::Fixed(fixed) => Some(fixed.class),
             _ => None,
         }
@@ -140,6 +142,12 @@ impl Graph {
             Op::IsExactly(_) | Op::IsSubclass(_) | Op::ClassId => {
                 return self.fold_for_class(op, self.exact_class(operands[0])?);
             }
+            Op::Load(Place::Field(field, _)) => match self[operands[0]].op {
+                Op::Box(class) | Op::UnmadeBox(class) if class.id == field.owner => {
+                    return Some(self.resolve(self[operands[0]].operands[0]));
+                }
+                _ => return None,
+            },
             Op::Length => match self[operands[0]].op {
                 Op::Fixed(fixed) => fixed.length.into(),
                 Op::NewArray(_) => return Some(self[operands[0]].operands[0]),

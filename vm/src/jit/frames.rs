@@ -61,6 +61,8 @@ pub(super) struct Unmade {
     pub class: &'static Class,
     pub length: usize,
     pub fields: Box<[(u32, Storage, Source)]>,
+    /// For the result of `valueOf`: the number, and the box if that is there already.
+    pub boxed: Option<[Source; 2]>,
 }
 
 #[derive(Clone, Copy)]

@@ -71,6 +71,12 @@ pub(super) enum Place {
 }
 
 impl Place {
+    /// The number in a box of this class.
+    pub fn boxed(class: &Class) -> Self {
+        let field = class.boxed_field();
+        Self::Field(FieldId { owner: class.id, offset: field.place as u32, is_final: true }, field.storage)
+    }
+
     pub fn storage(self) -> Storage {
         let (Self::Field(_, storage) | Self::Element(storage) | Self::Static(_, storage)) = self;
         storage
@@ -140,6 +146,8 @@ pub(super) enum Op {
     Leave(Reason),
     /// Holds the state before a loop, for guards that move out of it.
     BeforeLoop,
+    /// Holds the state at the start of a turn, for boxes that are made after the loop.
+    LoopHead,
     /// Ends the method if the host wants the guest stopped.
     Poll,
     New(&'static Class),
@@ -153,6 +161,10 @@ pub(super) enum Op {
     Reduction(usize),
     /// An object that is never made, unless the interpreter takes over. States hold its fields.
     Virtual(&'static Class),
+    /// `valueOf` of the first operand, unless the second is not null and so is that box already.
+    Box(&'static Class),
+    /// The same in no block. It is made only if the interpreter takes over.
+    UnmadeBox(&'static Class),
     Call(Callee),
     /// A runtime function that neither collects nor throws.
     Helper(Helper),
@@ -179,6 +191,7 @@ impl Op {
                 | Guard(..)
                 | Leave(_)
                 | BeforeLoop
+                | LoopHead
                 | Poll
                 | Call(_)
                 | Helper(_)
@@ -230,6 +243,13 @@ pub(super) struct State {
     pub registers: Vec<(Reg, V)>,
     /// For the whole chain. Only the innermost state's count.
     pub objects: Vec<(V, Fields)>,
+}
+
+impl State {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        let fields = self.objects.iter_mut().flat_map(|object| &mut object.1).map(|field| &mut field.2);
+        self.registers.iter_mut().map(|register| &mut register.1).chain(fields)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -327,6 +347,17 @@ impl Graph {
         self[block].end = end;
     }
 
+    /// Moves the end of a block, and its nodes from `index` on, to the end of another.
+    pub fn move_tail(&mut self, from: B, index: usize, to: B) {
+        let (nodes, end) =
+            (self[from].nodes.split_off(index), std::mem::replace(&mut self[from].end, End::Unreachable));
+        for &successor in end.successors() {
+            self[successor].predecessors.iter_mut().filter(|block| **block == from).for_each(|block| *block = to);
+        }
+        self[to].nodes.extend(nodes);
+        self[to].end = end;
+    }
+
     /// A node that is in no block yet.
     pub fn new_node(&mut self, op: Op, operands: &[V], kind: Kind, state: Option<S>) -> V {
         self.nodes.push(Node { op, operands: operands.into(), kind, state });
@@ -398,10 +429,7 @@ impl Graph {
         let resolved: Vec<_> = (0..self.nodes.len() as u32).map(|value| self.resolve(V(value))).collect();
         let operands = self.nodes.iter_mut().flat_map(|node| &mut node.operands);
         let ends = self.blocks.iter_mut().filter_map(|block| block.end.operand_mut());
-        let states = self.states.iter_mut().flat_map(|State { registers, objects, .. }| {
-            let fields = objects.iter_mut().flat_map(|object| &mut object.1).map(|field| &mut field.2);
-            registers.iter_mut().map(|register| &mut register.1).chain(fields)
-        });
+        let states = self.states.iter_mut().flat_map(State::values_mut);
         operands.chain(ends).chain(states).for_each(|value| *value = resolved[value.index()]);
         self.replacements = resolved;
     }
@@ -414,7 +442,23 @@ impl Graph {
     /// Every value that a state needs, some maybe twice.
     pub fn state_values(&self, state: S) -> impl Iterator<Item = V> {
         let fields = self[state].objects.iter().flat_map(|object| &object.1).map(|field| field.2);
-        self.chain(state).flat_map(|state| &state.registers).map(|register| register.1).chain(fields)
+        let direct = self.chain(state).flat_map(|state| &state.registers).map(|register| register.1).chain(fields);
+        direct.flat_map(|value| {
+            let parts = if matches!(self[value].op, Op::UnmadeBox(_)) { &self[value].operands[..] } else { &[] };
+            std::iter::once(value).chain(parts.iter().copied())
+        })
+    }
+
+    /// The state and the reason for a guard at the end of this block, if a loop follows whose guards may move there.
+    pub fn guard_before_loop(&self, block: B) -> Option<(S, Reason)> {
+        let state = self[*self[block].nodes.last().filter(|&&node| self[node].op == Op::BeforeLoop)?].state?;
+        Some((state, Reason::Hoisted(self[state].method, self[state].pc)))
+    }
+
+    /// Takes out the nodes that do nothing but hold a state.
+    pub fn remove_markers(&mut self, marker: Op) {
+        let nodes = &self.nodes;
+        self.blocks.iter_mut().for_each(|block| block.nodes.retain(|node| nodes[node.index()].op != marker));
     }
 }
 

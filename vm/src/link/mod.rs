@@ -3,6 +3,8 @@
 //! Nothing here runs guest code or touches the heap, so the compiler may call it at any time. Initialisation, which
 //! does both, is in [`crate::runtime`].
 
+#[cfg(feature = "jit")]
+pub(crate) mod boxes;
 mod class;
 pub(crate) mod dispatch;
 mod dynamic;

@@ -32,6 +32,11 @@ fn failed_speculation() {
 }
 
 #[test]
+fn boxed_numbers() {
+    program("Boxes");
+}
+
+#[test]
 fn loops() {
     program("Loops");
 }

@@ -1,5 +1,5 @@
-//! Random programs that are dense in what the compiler works on: loops, arrays, short-lived objects, virtual calls and
-//! exceptions, with rare branches that are first taken late.
+//! Random programs that are dense in what the compiler works on: loops, arrays, short-lived objects, boxes, virtual
+//! calls and exceptions, with rare branches that are first taken late.
 //!
 //! `TICKWEAVE_RANDOM=0..100 cargo test --release -p tickweave-vm --test engine random` runs other seeds.
 
@@ -18,6 +18,7 @@ const PRELUDE: &str = "
     static int signal(int x) { if ((x & 3) == 1) throw SIGNAL; return x + 1; }
     static int time, counter;
     static P shared = new P(1);
+    static Integer boxed = 500;
     static boolean rare(int from) { return time > from && time % 7 == 0; }
     static P pick(int n) { return (n & 3) == 0 && rare(150) ? new R(n) : (n & 1) == 0 && time > 60 ? new Q(n) : new P(n); }
 ";
@@ -52,6 +53,7 @@ impl Generator {
             b'S' => return (0..self.rng.usize(1..4)).map(|_| self.hole(b's', depth)).collect(),
             b'v' => (&["x", "y", "z"], &[]),
             b'o' => (&["p", "q"], &[]),
+            b'B' => (&["g", "g", "h"], &[]),
             b'a' => (&["a", "a", "TABLE", "c"], &[]),
             b'x' => (&["$n", "$n", "$n + 1", "$v & 7", "1", "0"], &["$I & 15", "(rare($#) ? $I : $n)"]),
             b'i' => (
@@ -95,6 +97,7 @@ impl Generator {
                     "$v++",
                     "($v += $i)",
                     "Integer.valueOf($i).intValue()",
+                    "(int) $B",
                 ],
             ),
             b'I' => return self.hole(b'i', 2),
@@ -104,7 +107,7 @@ impl Generator {
             ),
             b'd' => (&["e", "$o.d", "0.5"], &["($d * $d)", "($d + $i)", "($d / $i)", "Math.abs($d)"]),
             b'b' => (
-                &["$v < $v", "$o == $o", "rare($#)", "$o.p == null", "$o instanceof Q"],
+                &["$v < $v", "$o == $o", "rare($#)", "$o.p == null", "$o instanceof Q", "$B == $B", "$B == boxed"],
                 &[
                     "$i < $i",
                     "($i & 3) == 0",
@@ -133,6 +136,8 @@ impl Generator {
                     "counter += $v;",
                     "q = new P($I);",
                     "w += $I;",
+                    "$B += $I;",
+                    "$B = $v;",
                 ],
                 &[
                     "if ($b) { $S }",
@@ -142,6 +147,9 @@ impl Generator {
                     "$F",
                     "try { $S } catch (RuntimeException @) { $v++; }",
                     "try { $S } finally { $v ^= 5; }",
+                    "$B = $B;",
+                    "if (rare($#)) $B = boxed;",
+                    "if ($b) boxed = $B;",
                     "w = $l;",
                     "e = $d;",
                     "$o.d = $d;",
@@ -194,8 +202,9 @@ fn program(seed: u64) -> String {
         methods += &format!(
             "static int m{method}(int x, P p, int[] a) {{
                 int y = x * 7, z = 3, n0 = x & 7; long w = x; double e = 1; P q = new P(y); int[] c = a; byte[] bytes = BYTES;
+                Integer g = x & 255, h = boxed;
                 {body}
-                return x + y * 3 + z * 5 + (int) (w ^ w >>> 32) + Double.hashCode(e) + q.i + q.b + c[0];
+                return x + y * 3 + z * 5 + (int) (w ^ w >>> 32) + Double.hashCode(e) + q.i + q.b + c[0] + g;
             }}\n"
         );
         calls += &format!(

@@ -136,6 +136,12 @@ impl Builder<'_> {
         if let Some(native) = target.library_native().filter(|_| self.machine.is_foreign(target)) {
             return self.native(here, path, site, target, native);
         }
+        if target.boxes() {
+            let operands = [Self::arguments(&path, site)[0], self.graph.constant(Kind::Reference, 0)];
+            path.registers[usize::from(site.dst)] =
+                self.fallible(here, &mut path, Op::Box(target.owner), &operands, Kind::Reference);
+            return vec![path];
+        }
         let Some(stops) = self.inlining_plan(&path, target) else {
             return vec![self.real_call(here, path, site, Callee::Direct(target))];
         };

@@ -247,6 +247,10 @@ impl Builder<'_> {
         if written.is_none() {
             path.exact.clear();
         }
+        if phis.iter().any(|phi| self.graph[phi.1].kind == Kind::Reference) {
+            let state = self.state(here, &path, false);
+            self.graph.append(head, Op::LoopHead, &[], Kind::Int, Some(state));
+        }
         self.graph.append(head, Op::Poll, &[], Kind::Int, None);
         (path, phis)
     }

@@ -35,7 +35,7 @@ pub(super) struct Liveness {
 /// Passes on the values that have to be somewhere for `value` to be used. Conditions and constants are made on the spot.
 pub(super) fn for_parts(graph: &Graph, value: V, each: &mut impl FnMut(V)) {
     match graph[value].op {
-        Op::Const(_) | Op::Virtual(_) => {}
+        Op::Const(_) | Op::Virtual(_) | Op::UnmadeBox(_) => {}
         op if op.is_condition() => graph[value].operands.iter().for_each(|&operand| for_parts(graph, operand, each)),
         _ => each(value),
     }

@@ -130,6 +130,10 @@ impl Lowerer<'_> {
         let is_root = |value: V| graph[value].kind == Kind::Reference && !matches!(graph[value].op, Op::Fixed(_));
         let mut roots: Vec<_> = live.iter().filter(|&&value| is_root(value)).map(|value| self.slots[value]).collect();
         let mut spare = SmallVec::<[V; 16]>::new();
+        let mut boxes: Vec<_> =
+            graph.state_values(state).filter(|&value| matches!(graph[value].op, Op::UnmadeBox(_))).collect();
+        boxes.sort_unstable();
+        boxes.dedup();
         let mut source = |this: &mut Self, value: V| {
             let offset = match graph[value].op {
                 Op::Const(word) => return Source::Word(word),
@@ -137,6 +141,9 @@ impl Lowerer<'_> {
                 Op::Virtual(_) => {
                     let index = graph[state].objects.iter().position(|object| object.0 == value);
                     return Source::Object(index.expect("a state describes its objects"));
+                }
+                Op::UnmadeBox(_) => {
+                    return Source::Object(graph[state].objects.len() + boxes.partition_point(|&other| other < value));
                 }
                 op if !op.is_condition() && this.env.home(value).is_stored => this.slots[&value],
                 _ => {
@@ -164,7 +171,12 @@ impl Lowerer<'_> {
                 graph[*object].operands.first().and_then(|&length| graph.word_of(length)).unwrap_or(0) as usize;
             let fields =
                 fields.iter().map(|&(offset, storage, value)| (offset, storage, source(self, value))).collect();
-            objects.push(Unmade { class, length, fields });
+            objects.push(Unmade { class, length, fields, boxed: None });
+        }
+        for node in boxes.iter().map(|&value| &graph[value]) {
+            let Op::UnmadeBox(class) = node.op else { continue };
+            let boxed = Some([0, 1].map(|index| source(self, node.operands[index])));
+            objects.push(Unmade { class, length: 0, fields: Box::default(), boxed });
         }
         roots.sort_unstable();
         roots.dedup();

@@ -49,13 +49,7 @@ fn join_successors(graph: &mut Graph, block: B) {
     while let End::Jump(next) = graph[block].end
         && graph[next].predecessors.len() == 1
     {
-        let (nodes, end) =
-            (std::mem::take(&mut graph[next].nodes), std::mem::replace(&mut graph[next].end, End::Unreachable));
-        for &successor in end.successors() {
-            graph[successor].predecessors.iter_mut().filter(|from| **from == next).for_each(|from| *from = block);
-        }
-        graph[block].nodes.extend(nodes);
-        graph[block].end = end;
+        graph.move_tail(next, 0, block);
     }
 }
 

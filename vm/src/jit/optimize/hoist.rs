@@ -30,12 +30,7 @@ struct Hoister<'a> {
 pub(super) fn hoist(graph: &mut Graph, cfg: &Cfg) {
     for found in &cfg.loops {
         let Some((_, before)) = found.entry(graph, cfg) else { continue };
-        let state = graph[before]
-            .nodes
-            .last()
-            .filter(|&&node| graph[node].op == Op::BeforeLoop)
-            .and_then(|&node| graph[node].state);
-        let exit = state.map(|state| (state, Reason::Hoisted(graph[state].method, graph[state].pc)));
+        let exit = graph.guard_before_loop(before);
         let nodes = found.blocks.iter().flat_map(|&block| &graph[block].nodes);
         let effects: FxHashSet<_> = nodes
             .map(|&node| graph[node].op)

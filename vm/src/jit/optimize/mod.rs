@@ -1,5 +1,6 @@
 //! What Cranelift cannot do, because it knows nothing of objects, guards or states.
 
+mod boxes;
 mod cfg;
 mod clean;
 mod escape;
@@ -8,6 +9,7 @@ mod induction;
 mod rewrite;
 mod select;
 mod simplify;
+mod value_of;
 mod vectorize;
 
 pub(super) use cfg::{Cfg, Loop};
@@ -24,14 +26,17 @@ pub(super) fn optimize(graph: &mut Graph) {
         }
         simplify(graph);
     }
-    let changed = select::convert_branches(graph);
+    let has_lost_boxes = boxes::remove_boxes(graph, &Cfg::of(graph));
+    graph.remove_markers(Op::LoopHead);
+    if has_lost_boxes {
+        simplify(graph);
+    }
+    let mut changed = select::convert_branches(graph);
     clean::clean(graph);
     let cfg = Cfg::of(graph);
     hoist::hoist(graph, &cfg);
-    for block in 0..graph.blocks.len() {
-        let nodes = &graph.nodes;
-        graph.blocks[block].nodes.retain(|node| nodes[node.index()].op != Op::BeforeLoop);
-    }
+    graph.remove_markers(Op::BeforeLoop);
+    changed |= value_of::expand_boxes(graph);
     if changed || !cfg.loops.is_empty() {
         simplify(graph);
     }

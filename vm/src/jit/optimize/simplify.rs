@@ -194,6 +194,7 @@ impl Simplifier<'_> {
                 Some(_) => (self.graph[node].op, self.graph[node].operands) = (Op::Leave(reason), Operands::new()),
                 None => self.learn(operands[0], expected),
             },
+            Op::Load(_) if let Some(known) = self.graph.fold(op, &operands, kind) => return Some(known),
             Op::Load(place) => {
                 let address = address(&operands);
                 let known = self
