@@ -1,4 +1,4 @@
-//! Sorts and compares primitive arrays.
+//! Sorts, compares and checksums primitive arrays.
 
 use std::cmp::Ordering;
 
@@ -53,6 +53,13 @@ pub(super) fn find(name: &str, descriptor: &str) -> Option<General> {
         ("equalPrefix", "([SI[SII)I") => equal_prefix!(i16),
         ("equalPrefix", "([II[III)I") => equal_prefix!(i32),
         ("equalPrefix", "([JI[JII)I") => equal_prefix!(i64),
+        ("extend", _) => |env| {
+            let (mut hasher, range) =
+                (crc32fast::Hasher::new_with_initial(env.int(0) as u32), span(env.int(2), env.int(3)));
+            let Some(part) = env.array::<u8>(1)?.get(range) else { return env.throw(OUT_OF_BOUNDS, "") };
+            hasher.update(part);
+            env.give(hasher.finalize() as i32)
+        },
         _ => return None,
     })
 }

@@ -21,7 +21,7 @@ pub(crate) fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> 
         "lang/Character" | "lang/String" | "nio/charset/Charset" => text::find(name),
         "lang/System" | "lang/Thread" | "lang/ClassLoader" => host::find(name),
         "math/BigInteger" => big::find(name),
-        "util/Arrays" => arrays::find(name, descriptor),
+        "util/Arrays" | "util/zip/CRC32" => arrays::find(name, descriptor),
         _ => None,
     };
     general.map(Native::General)

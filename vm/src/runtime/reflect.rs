@@ -35,7 +35,7 @@ impl Env<'_> {
 
 pub(super) fn native(name: &str) -> Option<fn(&mut Env) -> Outcome> {
     Some(match name {
-        "getName" => |env| env.class(0).and_then(|class| env.give_string(&class.to_string())),
+        "binaryName" => |env| env.class(0).and_then(|class| env.give_string(&class.to_string())),
         "isArray" => |env| env.give(env.class(0)?.component.is_some()),
         "isPrimitive" => |env| env.give(env.class(0)?.is_primitive()),
         "isInstance" => |env| {

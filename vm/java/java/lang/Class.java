@@ -11,12 +11,13 @@ import java.util.Arrays;
 public final class Class<T> implements java.io.Serializable {
     /** Set by the VM, which runs no constructor. */
     private int id;
+    private String name;
     private Object[] constants;
     ClassValue.Entry values;
 
     private Class() {}
 
-    public native String getName();
+    public String getName() { return name != null ? name : (name = binaryName()); }
     public native boolean isArray();
     public native boolean isPrimitive();
     public native boolean isInstance(Object object);
@@ -25,6 +26,7 @@ public final class Class<T> implements java.io.Serializable {
     public native Class<?> getComponentType();
     public native Class<?>[] getInterfaces();
     public native int getModifiers();
+    private native String binaryName();
     private native String innerName();
     private native Object[] enumValues();
     private native Object construct();

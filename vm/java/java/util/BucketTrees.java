@@ -53,7 +53,9 @@ final class BucketTrees extends RedBlackTrees {
         Object key = map.keys[slot];
         Object stored = map.keys[node];
         int order = compare(key, map.hashes[slot], node);
-        if (order == 0 && key != null && stored != null) order = key.getClass().getName().compareTo(stored.getClass().getName());
+        if (order == 0 && key != null && stored != null && key.getClass() != stored.getClass()) {
+            order = key.getClass().getName().compareTo(stored.getClass().getName());
+        }
         return order != 0 ? order < 0 : System.identityHashCode(key) <= System.identityHashCode(stored);
     }
 
