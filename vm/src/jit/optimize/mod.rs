@@ -9,6 +9,7 @@ mod induction;
 mod rewrite;
 mod select;
 mod simplify;
+mod stores;
 mod value_of;
 mod vectorize;
 
@@ -40,9 +41,9 @@ pub(super) fn optimize(graph: &mut Graph) {
     if changed || !cfg.loops.is_empty() {
         simplify(graph);
     }
-    if !cfg.loops.is_empty() {
-        vectorize::vectorize(graph, &Cfg::of(graph));
-    }
+    let cfg = Cfg::of(graph);
+    stores::remove_overwritten(graph, &cfg);
+    vectorize::vectorize(graph, &cfg);
 }
 
 fn simplify(graph: &mut Graph) {
