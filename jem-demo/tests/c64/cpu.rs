@@ -1,6 +1,6 @@
 //! Single instructions, bus cycle by bus cycle.
 
-use std::{collections::BTreeSet, fs, path::PathBuf, sync::LazyLock};
+use std::{collections::BTreeSet, fs, iter, path::PathBuf, sync::LazyLock};
 
 use context::{Executor, Status};
 use javac::Javac;
@@ -8,7 +8,7 @@ use libtest_mimic::Trial;
 use serde::Deserialize;
 use strategies::Builtin;
 use transformer::{Files, Rewriter};
-use vm::{Array, Object};
+use vm::{Array, Builder, Jit, Object, Vm};
 
 use crate::{trial_with, trials};
 
@@ -68,10 +68,14 @@ struct Probe {
 }
 
 impl Probe {
-    fn new(strategy: Builtin) -> Self {
+    fn new() -> Self {
+        Self::on(Vm::builder(), Builtin::default())
+    }
+
+    fn on(vm: Builder, strategy: Builtin) -> Self {
         let rewriter = Rewriter::new(context::RUNTIME_CLASSES, vm::CORE_LIBRARY).without_jdk().strategy(strategy);
         let classes = rewriter.rewrite_files(CLASSES.clone()).unwrap();
-        let mut executor = Executor::new(vm::Vm::builder().files(classes)).unwrap();
+        let mut executor = Executor::new(vm.files(classes)).unwrap();
         let object = executor.new_object("Probe", ()).unwrap();
         executor.spawn(&object).unwrap();
         let ram = executor.call(&object, "ram", ()).unwrap();
@@ -110,14 +114,21 @@ fn single_step_vectors(path: PathBuf) {
     let vectors: Vec<Vector> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let opcodes: BTreeSet<_> = vectors.iter().map(|vector| vector.cycles[0].1).collect();
     assert!(opcodes.len() >= 243, "the vectors cover only {} opcodes", opcodes.len());
-    for strategy in Builtin::all() {
-        let mut probe = Probe::new(strategy);
+    let engines = [Jit::Off, Jit::On, Jit::Eager].into_iter().flat_map(|jit| [(jit, false), (jit, true)]);
+    // The default strategy meets every engine, and the others take turns.
+    let others = Builtin::all().into_iter().filter(|strategy| *strategy != Builtin::default());
+    for (strategy, (jit, stress)) in
+        iter::repeat(Builtin::default()).zip(engines.clone()).chain(others.zip(engines.rev()))
+    {
+        // Otherwise the vectors would be done before most of the code is hot.
+        let vm = Vm::builder().jit(jit).stress_collector(stress).compile_after(100).compile_in_background(false);
+        let (mut probe, what) = (Probe::on(vm, strategy), format!("{strategy:?}, jit {jit:?}, stress {stress}"));
         for Vector { name, initial, r#final, cycles } in &vectors {
-            assert_eq!(&probe.step(initial), cycles, "{name} with {strategy:?}");
+            assert_eq!(&probe.step(initial), cycles, "{name} with {what}");
             // The processor has no break flag: that bit exists only on the stack.
             let expected = State { p: r#final.p & !0x10 | 0x20, ..r#final.clone() };
             let addresses = expected.ram.iter().map(|&(address, _)| address);
-            assert_eq!(probe.state(addresses), expected, "{name} with {strategy:?}");
+            assert_eq!(probe.state(addresses), expected, "{name} with {what}");
         }
     }
 }
@@ -129,7 +140,7 @@ fn instruction(bytes: [u8; 3]) -> State {
 }
 
 fn absolute_nops_read_their_operand() {
-    let mut probe = Probe::new(Builtin::default());
+    let mut probe = Probe::new();
     assert_eq!(probe.step(&instruction([0x0C, 0xF0, 0x12]))[3..], [(0x12F0, 0, Read)]);
     for opcode in [0x1C, 0x3C, 0x5C, 0x7C, 0xDC, 0xFC] {
         assert_eq!(probe.step(&instruction([opcode, 0xF0, 0x12]))[3..], [(0x1213, 0, Read), (0x1313, 0, Read)]);
@@ -137,7 +148,7 @@ fn absolute_nops_read_their_operand() {
 }
 
 fn unstable_stores_change_the_page() {
-    let mut probe = Probe::new(Builtin::default());
+    let mut probe = Probe::new();
     // The register is ANDed with $13, one more than the page. A and X together are $22.
     for (bytes, value) in [
         ([0x93, 0x80, 0x00], 0x02),
@@ -154,7 +165,7 @@ fn unstable_stores_change_the_page() {
 }
 
 fn jams_stop_fetching() {
-    let mut probe = Probe::new(Builtin::default());
+    let mut probe = Probe::new();
     for opcode in [0x02, 0x12, 0x22, 0x32, 0x42, 0x52, 0x62, 0x72, 0x92, 0xB2, 0xD2, 0xF2] {
         let addresses: Vec<_> = probe.step(&instruction([opcode, 0, 0])).iter().map(|cycle| cycle.0).collect();
         assert_eq!(addresses, [0x200, 0x201, 0xFFFF, 0xFFFE, 0xFFFE]);
