@@ -61,9 +61,10 @@ impl<'a> Context<'a> {
             && self.position(method).is_some_and(|position| self.strategy.trampolines(method, position.recursive))
     }
 
-    /// The input's classes whose objects are of this type.
-    pub fn concrete_subclasses(&self, class: &ClassRef) -> &[ClassRef] {
-        self.subclasses.get(class).map_or(&[], Vec::as_slice)
+    /// The input's classes to test an object of this type for, if there are at most so many. A test loads its class.
+    pub fn testable_subclasses(&self, class: &ClassRef, most: usize) -> Vec<&ClassRef> {
+        let few = self.subclasses.get(class).filter(|all| all.len() <= most);
+        few.into_iter().flatten().filter(|subclass| self.hierarchy.loads_with(subclass, class)).collect()
     }
 
     /// Whether a field keeps its value once it can be read. A library may change, and `System.out` is final too.

@@ -152,3 +152,26 @@ fn an_override_that_was_not_rewritten_fails_and_is_never_passed_over() {
     project.succeeds("rewrite app -o app.jar --classpath lib.jar");
     assert_eq!(project.java(&["app.jar", "lib.jar"], &["app.Main"]), "own \n".repeat(6) + "| disk \n| port \n");
 }
+
+#[test]
+fn an_optional_library_may_be_absent_at_run_time() {
+    let optional =
+        [("opt/Base", "public class Base {}"), ("opt/Listener", "public interface Listener { void hear(); }")];
+    let main = "public class Main implements IRunnable {
+        interface Device { @Interruptible int read(); }
+        static class Fancy extends opt.Base implements Device, IRunnable { public int read() { t.T.tick(); return 1; } public void run() {} }
+        static class Simple implements Device { public int read() { t.T.tick(); return 2; } }
+        Device device = new Simple();
+        opt.Listener listener;
+        @Interruptible void poll(opt.Listener listener) { t.T.say(device.read()); t.T.tick(); if (listener != null) listener.hear(); }
+        public void run() { poll(listener); }
+        public static void main(String[] args) { t.T.drive(new Main()); }
+    }";
+    let project = Project::new();
+    project.compile("optional", &[], &optional);
+    project.compile("app", &["optional"], &[T, ("app/Main", main)]);
+    for strategy in strategies() {
+        project.succeeds(&format!("rewrite app -o app.jar --classpath optional {strategy}"));
+        assert_eq!(project.java(&["app.jar"], &["app.Main"]), "| 2 | ", "{strategy}");
+    }
+}

@@ -16,6 +16,14 @@ impl Hierarchy<'_> {
                 .is_ok_and(|class| class.access.contains(ClassAccessFlags::PUBLIC) && exported(&class))
     }
 
+    /// Whether `class` can be loaded wherever `present` is. A library may be an optional one, and absent at run time.
+    pub fn loads_with(&self, class: &ClassRef, present: &ClassRef) -> bool {
+        let ancestors = self.ancestors(class);
+        let is_there =
+            |needed: &ClassRef| needed.loaded.source != Source::Library || self.is_subtype(present, &needed.name);
+        ancestors.gap.is_none() && ancestors.all().chain([class]).all(is_there)
+    }
+
     /// Whether code in `from` may use a member of `declarer` with these modifiers, on any receiver.
     pub fn can_use(&self, from: &ClassRef, declarer: &ClassRef, access: u16) -> bool {
         let access = Flags::from_bits_retain(access);

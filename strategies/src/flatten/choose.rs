@@ -71,7 +71,7 @@ impl<'a> Flattener<'a> {
                 vec![(select(class), own_class, false)]
             }
             (None, _) => {
-                self.likely_classes(host, site).iter().map(|class| (select(class), Some(class), true)).collect()
+                self.likely_classes(host, site).into_iter().map(|class| (select(class), Some(class), true)).collect()
             }
         };
         let mut obstacle = Obstacle::Virtual;
@@ -90,18 +90,15 @@ impl<'a> Flattener<'a> {
     }
 
     /// The classes that the receiver can have as far as the input shows, if they are few.
-    fn likely_classes(&self, host: &Host<'_>, site: &Site<'_>) -> &'a [ClassRef] {
+    fn likely_classes(&self, host: &Host<'_>, site: &Site<'_>) -> Vec<&'a ClassRef> {
         let context = self.context;
         let owner =
             if site.is_on_this() { Some(host.class.clone()) } else { context.hierarchy.class(&site.member.owner).ok() };
         let classes = owner
             .filter(|_| context.uses(Optimisations::DEVIRTUALISE))
-            .map(|owner| context.concrete_subclasses(&owner));
-        let can_test = |classes: &&[ClassRef]| {
-            classes.len() <= MAX_GUARDS
-                && classes.iter().all(|class| context.hierarchy.can_name(host.class, &class.name))
-        };
-        classes.filter(can_test).unwrap_or_default()
+            .map(|owner| context.testable_subclasses(&owner, MAX_GUARDS));
+        let can_name = |class: &&ClassRef| context.hierarchy.can_name(host.class, &class.name);
+        classes.filter(|classes| classes.iter().all(can_name)).unwrap_or_default()
     }
 
     /// The flattened `target`, and what stays behind if it is inlined.

@@ -46,8 +46,7 @@ pub(crate) fn add_stepper(
 ) {
     let runnable = Insn::Load(Kind::Reference, 0);
     let owner_class = context.hierarchy.class(owner).ok().filter(|_| context.uses(Optimisations::DIRECT_STEPS));
-    let known =
-        owner_class.map(|owner| context.concrete_subclasses(&owner)).filter(|known| known.len() <= MAX_KNOWN_RUNNABLES);
+    let known = owner_class.map(|owner| context.testable_subclasses(&owner, MAX_KNOWN_RUNNABLES));
     let mut body = Body::default();
     for class in known.unwrap_or_default() {
         let other = body.new_label();

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use classfile::{Insn, Kind, OBJECT, Text, Type, descriptor};
+use analyzer::ClassRef;
+use classfile::{Insn, Kind, OBJECT, Opcode, Text, Type, descriptor};
 use rustc_hash::FxHashMap;
 
 use super::{Keeper, Plan};
@@ -11,7 +12,6 @@ use crate::{
     generate::typed::box_class,
     runtime::{OBJECT_TYPE, call_static, call_virtual, get_field, idle_marker, put_field},
 };
-use classfile::Opcode;
 
 /// The fields that every frame has.
 const INT_FIELDS: usize = 4;
@@ -195,10 +195,11 @@ impl Plan<'_> {
         code
     }
 
-    /// The verifier takes any object for an interface, and a cast to one is slow.
+    /// The verifier takes any object for an interface that it can load, and a cast to one is slow.
     fn needs_cast(&self, class: &Text) -> bool {
-        class != OBJECT
-            && (class.starts_with('[') || !self.context.hierarchy.class(class).is_ok_and(|class| class.is_interface()))
+        let hierarchy = self.context.hierarchy;
+        let takes_any = |found: ClassRef| found.is_interface() && hierarchy.loads_with(&found, self.class);
+        class != OBJECT && (class.starts_with('[') || !hierarchy.class(class).is_ok_and(takes_any))
     }
 }
 
