@@ -13,8 +13,8 @@ use crate::{
     runtime::{Machine, Settings},
 };
 
-/// When methods are compiled to machine code. Without the feature `jit`, or on a processor that Cranelift does not
-/// support, each of these means `Off`.
+/// When methods are compiled to machine code. Without the feature `jit`, or on a processor other than x86-64
+/// and AArch64, each of these means `Off`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Jit {
     /// Never: the interpreter does everything.

@@ -289,7 +289,7 @@ impl Guest {
                     let Ok(mut function) = function.try_borrow_mut() else {
                         return usage(format!("{method} was called again while it was running"));
                     };
-                    let value = function(Guest::of(Addr::of(machine)), P::lift_all(machine, frame)?);
+                    let value = function(Guest::of_mut(&mut Addr::of(machine)), P::lift_all(machine, frame)?);
                     let word = value.map_err(|error| machine.rethrow(error))?.lower(machine)?;
                     if result.class.is_some() && !result.accepts(machine, (Storage::Reference, word)) {
                         return usage(format!(

@@ -33,23 +33,30 @@ pub struct Vm {
 unsafe impl Send for Vm {}
 
 /// The operations on a VM. A native method of the host gets one too, to call back with.
-// It has no size, so that nobody can move or swap it, and is at the address of its machine.
+// It is unsized, so that nobody can move or swap it. It must not lie at the machine's own address: the optimiser would
+// take the machine for as unchanging, or as unshared, as a reference to the guest is.
+#[repr(C)]
 pub struct Guest {
+    machine: Addr,
     not_sync: PhantomData<*const Machine>,
     _unsized: [()],
 }
 
 impl Guest {
-    /// The result must be the only `Guest` that is in use until it is dropped.
-    pub(super) fn of<'a>(machine: Addr) -> &'a mut Self {
-        let empty = ptr::slice_from_raw_parts_mut(ptr::with_exposed_provenance_mut::<()>(machine.0), 0);
-        // SAFETY: it covers no bytes.
-        unsafe { &mut *(empty as *mut Self) }
+    fn of(machine: &Addr) -> &Self {
+        // SAFETY: with an empty tail, a guest is its first field.
+        unsafe { &*(ptr::slice_from_raw_parts(ptr::from_ref(machine), 0) as *const Self) }
+    }
+
+    /// The result must be the machine's only `Guest` that is in use until it is dropped.
+    pub(super) fn of_mut(machine: &mut Addr) -> &mut Self {
+        // SAFETY: as above.
+        unsafe { &mut *(ptr::slice_from_raw_parts_mut(ptr::from_mut(machine), 0) as *mut Self) }
     }
 
     #[inline(always)]
     pub(super) fn machine(&self) -> &Machine {
-        Addr(ptr::from_ref(self).addr()).get()
+        self.machine.get()
     }
 
     /// Runs `body` on the guest's stack, and turns its fault into an error.
@@ -139,14 +146,14 @@ impl Deref for Vm {
 
     #[inline(always)]
     fn deref(&self) -> &Guest {
-        Guest::of(self.machine)
+        Guest::of(&self.machine)
     }
 }
 
 impl DerefMut for Vm {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut Guest {
-        Guest::of(self.machine)
+        Guest::of_mut(&mut self.machine)
     }
 }
 
