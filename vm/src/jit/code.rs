@@ -5,7 +5,10 @@ use std::io;
 
 use region::Protection;
 
-use super::calls::{Entry, bridge};
+use super::{
+    calls::{Entry, bridge},
+    processor::{direct_call, far_jump, write_code},
+};
 use crate::memory::{Addr, Region};
 
 /// Within the reach of a direct call.
@@ -23,10 +26,7 @@ pub(super) struct Writer<'a>(&'a mut CodeSpace);
 impl CodeSpace {
     pub fn new() -> io::Result<Self> {
         let mut space = Self { region: Region::reserve(SIZE)?, used: ALIGNMENT };
-        let target = (bridge as *const () as u64).to_le_bytes();
-        // `jmp [rip]`, followed by the address.
-        let thunk = [&[0xFF, 0x25, 0, 0, 0, 0], &target[..]].concat();
-        space.bridge().slice(thunk.len()).copy_from_slice(&thunk);
+        write_code(space.bridge(), &far_jump(Addr(bridge as *const () as usize)));
         // A system that forbids executable memory says so now.
         space.protect(Protection::READ_EXECUTE)?;
         Ok(space)
@@ -55,14 +55,13 @@ impl Writer<'_> {
         let (start, used) =
             (self.0.region.start.plus(self.0.used), (self.0.used + code.len()).next_multiple_of(ALIGNMENT));
         self.0.used = (used <= SIZE).then_some(used)?;
-        start.slice(code.len()).copy_from_slice(code);
+        write_code(start, code);
         Some(start)
     }
 
-    /// Points a direct call, whose 32-bit distance is at `place`, to some code. `None` is the bridge.
+    /// Points the direct call at `place` to some code. `None` is the bridge.
     pub fn patch(&mut self, place: Addr, target: Option<Addr>) {
-        let distance = target.unwrap_or(self.0.bridge()).0.wrapping_sub(place.0 + 4) as u32;
-        place.write(distance.to_le_bytes());
+        write_code(place, &direct_call(target.unwrap_or(self.0.bridge()).0.wrapping_sub(place.0) as isize));
     }
 }
 

@@ -12,6 +12,7 @@ mod frames;
 mod graph;
 mod lower;
 mod optimize;
+mod processor;
 mod worker;
 
 use std::{
@@ -166,7 +167,7 @@ pub(crate) struct Compiler {
 impl Compiler {
     pub fn new(settings: &Settings) -> Self {
         let (plant, wanted, in_flight, units, pending, stats) = Default::default();
-        let mode = Cell::new(if cfg!(target_arch = "x86_64") { settings.jit } else { Jit::Off });
+        let mode = Cell::new(if processor::IS_SUPPORTED { settings.jit } else { Jit::Off });
         let (hot, in_background) = (settings.hot, settings.in_background && settings.jit == Jit::On);
         Self {
             mode,

@@ -87,7 +87,8 @@ impl Classes {
             }
             result.unwrap_or_else(|error| panic!("with jit {engine}, stress {stress}: {error}"));
             assert_eq!(printed.lines().count(), expected.lines().count(), "with jit {engine}, stress {stress}");
-            let compiles = cfg!(all(feature = "jit", target_arch = "x86_64")) && engine != "off";
+            let compiles =
+                cfg!(all(feature = "jit", any(target_arch = "x86_64", target_arch = "aarch64"))) && engine != "off";
             assert!(engine == "on" || (vm.stats().compilations > 0) == compiles);
         }
     }

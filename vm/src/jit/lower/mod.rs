@@ -14,7 +14,6 @@ use std::sync::Arc;
 use classfile::Kind;
 use cranelift_codegen::{
     Context, FinalizedRelocTarget,
-    binemit::Reloc,
     control::ControlPlane,
     cursor::{Cursor, FuncCursor},
     ir::{
@@ -33,6 +32,7 @@ use super::{
     frames::{LINK, SLOTS, Site},
     graph::{B, Graph, Op, V},
     optimize::{Cfg, optimize},
+    processor::DIRECT_CALL,
 };
 use crate::{link::Method, memory::Addr, runtime::Machine};
 
@@ -116,7 +116,7 @@ impl Backend {
         let compiled = self.context.compiled_code().filter(|_| result.is_ok())?;
         // Anything else is a library call, which Cranelift makes for rounding on processors without SSE 4.1.
         let calls = compiled.buffer.relocs().iter().map(|reloc| match (reloc.kind, &reloc.target) {
-            (Reloc::X86CallPCRel4, &FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
+            (DIRECT_CALL, &FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
                 Some((reloc.offset as usize, callees[self.context.func.params.user_named_funcs()[name].index as usize]))
             }
             _ => None,

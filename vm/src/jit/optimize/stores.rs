@@ -19,7 +19,9 @@ pub(super) fn remove_overwritten(graph: &mut Graph, cfg: &Cfg) {
             let node = &graph[node];
             match node.op {
                 Op::Store(place @ Place::Field(..)) if doomed.contains(&(place, node.operands[0])) => return false,
-                Op::Store(place @ Place::Field(..)) if doomed.len() < MAX_FIELDS => doomed.push((place, node.operands[0])),
+                Op::Store(place @ Place::Field(..)) if doomed.len() < MAX_FIELDS => {
+                    doomed.push((place, node.operands[0]))
+                }
                 Op::Store(_) => {}
                 Op::Load(place) => doomed.retain(|field| field.0 != place),
                 op if op.has_effect() || node.state.is_some() => doomed.clear(),

@@ -1,0 +1,38 @@
+//! The little that depends on the processor outside Cranelift: direct calls, and the instruction cache.
+#![cfg_attr(target_arch = "aarch64", expect(unsafe_code))]
+
+use cranelift_codegen::binemit::Reloc;
+
+use crate::memory::Addr;
+
+const IS_ARM: bool = cfg!(target_arch = "aarch64");
+
+pub(super) const IS_SUPPORTED: bool =
+    cfg!(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")));
+
+/// How Cranelift marks the four bytes of a direct call that say where it goes.
+pub(super) const DIRECT_CALL: Reloc = if IS_ARM { Reloc::Arm64Call } else { Reloc::X86CallPCRel4 };
+
+/// Those bytes, for a call whose target is this far from them.
+pub(super) fn direct_call(distance: isize) -> [u8; 4] {
+    const BRANCH_AND_LINK: u32 = 0x9400_0000;
+    (if IS_ARM { BRANCH_AND_LINK | (distance >> 2) as u32 & 0x03FF_FFFF } else { (distance - 4) as u32 }).to_le_bytes()
+}
+
+/// Code that jumps to any address, and leaves the arguments alone.
+pub(super) fn far_jump(target: Addr) -> Vec<u8> {
+    // `ldr x16, 8; br x16`, or `jmp [rip]`. The address follows.
+    let jump: &[u8] = if IS_ARM { &[0x50, 0, 0, 0x58, 0, 0x02, 0x1F, 0xD6] } else { &[0xFF, 0x25, 0, 0, 0, 0] };
+    [jump, &target.0.to_le_bytes()].concat()
+}
+
+/// Writes code that this thread is going to run.
+pub(super) fn write_code(place: Addr, code: &[u8]) {
+    let written = place.slice(code.len());
+    written.copy_from_slice(code);
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: the range is mapped.
+    unsafe {
+        clear_cache::clear_cache(written.as_ptr_range().start, written.as_ptr_range().end)
+    };
+}
