@@ -165,7 +165,9 @@ impl<'a> Rewriter<'a> {
         // A copy of serialthreads' own classes would shadow the runtime, so it is replaced.
         let has_api = found.iter().any(|class| class.name == analyzer::RUNNABLE);
         let runtime = if self.bundle_runtime || has_api && !outcome.changes.is_empty() { self.runtime } else { &[] };
-        Contents::merge(&archives, &nested, &outcome.changes, runtime)?.write(output)?;
+        let written = Contents::merge(&archives, &nested, &outcome.changes, runtime)?.write(output)?;
+        drop(archives);
+        written.finish()?;
         Ok(outcome)
     }
 
@@ -243,7 +245,7 @@ fn earlier_strategy(world: &World<'_>, found: &[Found]) -> Option<Builtin> {
 
 /// Writes files as a jar or a folder, as [`Rewriter::rewrite`] does.
 pub fn write_files(files: Files, output: &Path) -> Result<(), Refusal> {
-    Ok(Contents::merge(&[Archive::of("memory", files)], &[], &[], &[])?.write(output)?)
+    Ok(Contents::merge(&[Archive::of("memory", files)], &[], &[], &[])?.write(output)?.finish()?)
 }
 
 fn open_all(paths: &[impl AsRef<Path>]) -> Result<Vec<Archive>, Refusal> {

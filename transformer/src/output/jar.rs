@@ -6,6 +6,7 @@ use std::{
 
 use analyzer::Diagnostic;
 use rayon::prelude::*;
+use tempfile::TempPath;
 use zip::{CompressionMethod, DateTime, PreparedZipFile, ZipWriter, result::ZipResult, write::SimpleFileOptions};
 
 use super::{Contents, Item, unwritable};
@@ -25,7 +26,8 @@ fn fixed_options() -> SimpleFileOptions {
 }
 
 impl Contents<'_> {
-    pub(super) fn write_jar_file(&self, target: &Path, parent: &Path) -> Result<(), Diagnostic> {
+    /// Gives the file that is to replace `target`.
+    pub(super) fn write_jar_file(&self, target: &Path, parent: &Path) -> Result<TempPath, Diagnostic> {
         let failed = |error: io::Error| unwritable(target, error);
         if target.exists() && !target.is_file() {
             return Err(unwritable(target, "it is not a regular file"));
@@ -48,7 +50,7 @@ impl Contents<'_> {
         if let Ok(old) = fs::metadata(target) {
             file.as_file().set_permissions(old.permissions()).map_err(failed)?;
         }
-        file.persist(target).map(drop).map_err(|error| failed(error.error))
+        Ok(file.into_temp_path())
     }
 
     /// `path` names the output in errors.

@@ -3,11 +3,17 @@
 mod folder;
 mod jar;
 
-use std::{borrow::Cow, fmt::Display, io::Cursor, path::Path};
+use std::{
+    borrow::Cow,
+    fmt::Display,
+    io::Cursor,
+    path::{Path, PathBuf},
+};
 
 use analyzer::Diagnostic;
 use indexmap::IndexMap;
 use javac::Embedded;
+use tempfile::TempPath;
 
 use crate::{Archive, Change, archive::Store, survey::Location};
 
@@ -37,6 +43,16 @@ pub(crate) struct Contents<'a> {
     items: IndexMap<&'a str, Item<'a>>,
     /// Whether the items are exactly those of `first`.
     is_copy: bool,
+}
+
+/// A jar that has yet to take its target's place. Windows refuses that while the target is open as an input.
+#[must_use]
+pub(crate) struct Written(Option<(TempPath, PathBuf)>);
+
+impl Written {
+    pub fn finish(self) -> Result<(), Diagnostic> {
+        self.0.map_or(Ok(()), |(jar, target)| jar.persist(&target).map_err(|error| unwritable(&target, error.error)))
+    }
 }
 
 fn unwritable(path: &Path, cause: impl Display) -> Diagnostic {
@@ -152,7 +168,7 @@ impl<'a> Contents<'a> {
     }
 
     /// Writes a jar or a folder, whole or not at all.
-    pub fn write(&self, output: &Path) -> Result<(), Diagnostic> {
+    pub fn write(&self, output: &Path) -> Result<Written, Diagnostic> {
         let is_archive = |extension: &std::ffi::OsStr| {
             ["jar", "war", "zip"].iter().any(|known| extension.eq_ignore_ascii_case(known))
         };
@@ -163,9 +179,9 @@ impl<'a> Contents<'a> {
         let parent = target.parent().unwrap_or(&target);
         std::fs::create_dir_all(parent).map_err(|error| unwritable(output, error))?;
         if !target.is_dir() && (target.exists() || output.extension().is_some_and(is_archive)) {
-            self.write_jar_file(&target, parent)
+            Ok(Written(Some((self.write_jar_file(&target, parent)?, target))))
         } else {
-            self.write_folder(&target, parent)
+            self.write_folder(&target, parent).map(|()| Written(None))
         }
     }
 
