@@ -9,7 +9,14 @@ pub(crate) fn read_table<'a, T>(
     reader: &mut Reader<'a>,
     mut item: impl FnMut(&mut Reader<'a>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    (0..reader.read_u16()?).map(|_| item(reader)).collect()
+    collect_exactly((0..reader.read_u16()?).map(|_| item(reader)))
+}
+
+/// `collect` cannot know the length of results, and would leave room to spare in each of many small tables.
+pub(crate) fn collect_exactly<T>(mut items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut all = Vec::with_capacity(items.len());
+    items.try_for_each(|item| item.map(|item| all.push(item)))?;
+    Ok(all)
 }
 
 pub(crate) trait Put {

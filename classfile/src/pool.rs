@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::{
     Constant, Dynamic, Error, Handle, Member, MemberRef, Result, Text,
-    bytes::{Put, Reader, read_table},
+    bytes::{Put, Reader, collect_exactly, read_table},
     descriptor,
     error::malformed,
 };
@@ -68,7 +68,7 @@ impl Pool {
         let count = u16::try_from(raw.len() + 1).map_err(|_| malformed("the last constant overruns the pool"))?;
         let entries = (0..count).map(|index| raw.get(index).map_or(Ok(Entry::Unusable), convert));
         Ok(Self {
-            entries: entries.collect::<Result<_>>()?,
+            entries: collect_exactly(entries)?,
             encoded: reader.data()[start..reader.position()].to_vec(),
             ..Self::default()
         })

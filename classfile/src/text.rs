@@ -45,6 +45,9 @@ impl Text {
 
     /// Modified UTF-8 (JVMS 4.4.7).
     pub(crate) fn to_java(&self) -> Vec<u8> {
+        if self.bytes().all(|byte| (1..=0x7F).contains(&byte)) {
+            return self.as_bytes().into();
+        }
         let mut bytes = Vec::with_capacity(self.len());
         for unit in self.to_utf16() {
             let low = 0x80 | (unit & 0x3F) as u8;

@@ -163,7 +163,7 @@ fn construct_late(body: &mut Body, call: &Op, state: &Slots<Type>, receiver: usi
     code.extend([Insn::New(constructor.owner.clone(), body.new_label()), Insn::Plain(Opcode::Dup)]);
     code.extend(above[1..].iter().map(|(_, put)| put.clone()));
     code.extend([call.insn.clone(), Insn::Store(Kind::Reference, object_slot)]);
-    for slot in (0..).zip(&state.locals).filter(|(_, local)| *local == object).map(|(slot, _)| slot) {
+    for slot in (0..u16::MAX).zip(&state.locals).filter(|(_, local)| *local == object).map(|(slot, _)| slot) {
         code.extend([Insn::Load(Kind::Reference, object_slot), Insn::Store(Kind::Reference, slot)]);
     }
     code.extend(below.iter().map(|(_, put)| put.clone()));

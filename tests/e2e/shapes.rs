@@ -141,3 +141,21 @@ fn an_unconstructed_object_waits_in_a_local() {
     project.succeeds("rewrite classes -o out.jar");
     assert_eq!(project.java(&["out.jar"], &["app.Main"]), "| 5 ");
 }
+
+#[test]
+fn a_method_that_leaves_no_room_for_more_locals_is_refused() {
+    let project = Project::new();
+    project.compile("classes", &[], &[T, ("Full", "class Full { @Interruptible int f() { t.T.tick(); return new int[f()].length + new String(new char[f()]).length(); } }")]);
+    let mut class = Class::parse(&project.read("classes/Full.class")).unwrap();
+    let mut body = class.body(&class.methods[1]).unwrap().unwrap();
+    for (locals, fits) in [(60_000, true), (u16::MAX - 1, false)] {
+        body.max_locals = locals;
+        class.methods[1].set_body(&class.name, &mut class.pool, &body).unwrap();
+        project.write("classes/Full.class", class.clone().encode().unwrap());
+        if fits {
+            project.succeeds("check classes");
+        } else {
+            project.refuses("check classes", &["Full.f", "local"]);
+        }
+    }
+}

@@ -208,7 +208,8 @@ impl<'a> Plan<'a> {
 
         // Before the call, liveness also covers what its handlers read.
         let is_needed = |slot: u16| liveness.is_live(index, slot) || !context.uses(Optimisations::LIVENESS);
-        let slots = (0..).zip(&facts.types.locals).filter(|(slot, value)| value.kind().is_some() && is_needed(*slot));
+        let slots =
+            (0..u16::MAX).zip(&facts.types.locals).filter(|(slot, value)| value.kind().is_some() && is_needed(*slot));
         let locals: Vec<_> = slots
             .filter(|(slot, value)| liveness.is_live(index, *slot) || !value.is_uninitialized())
             .map(|(slot, _)| (slot, via(Slot::Local(slot))))
