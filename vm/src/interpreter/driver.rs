@@ -33,12 +33,22 @@ impl Machine {
         let frame = Frame::push(self.stack_top.get(), method, self.boundary());
         arguments(frame);
         match self.compiled(method).map(|entry| self.call_compiled(entry, frame)) {
+            None if method.native.borrow().is_some() => self.run_native(method, frame),
             None => self.run(Position::Entering(frame), None),
             Some(Completion::Returned(value)) => Ok(value),
             Some(Completion::Failed(trap)) => Err(trap),
             #[cfg(feature = "jit")]
             Some(Completion::Continues(position, trap)) => self.run(position, trap),
         }
+    }
+
+    /// What [`Machine::run`] comes to for a native method that is bound already.
+    fn run_native(&self, method: &'static Method, frame: Frame) -> Result<u64, Trap> {
+        let top = self.stack_top.replace(frame.end());
+        let call = |_: &Segment| self.call_native(method, frame).map_err(|trap| self.materialize(trap));
+        let result = self.with_segment(Position::Entering(frame), call);
+        self.stack_top.set(top);
+        result
     }
 
     /// Runs frames that were pushed on a boundary, until the first of them ends.

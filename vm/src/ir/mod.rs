@@ -19,7 +19,7 @@ pub(crate) use translate::translate;
 use crate::{
     heap::Storage,
     interpreter::Step,
-    link::{Class, Linked, Method},
+    link::{Class, Field, Linked, Method},
     memory::Addr,
 };
 
@@ -166,6 +166,12 @@ pub(crate) struct FieldId {
     pub owner: u32,
     pub offset: u32,
     pub is_final: bool,
+}
+
+impl FieldId {
+    pub fn of(owner: &Class, field: &Field) -> Self {
+        Self { owner: owner.id, offset: field.place as u32, is_final: field.is_final() }
+    }
 }
 
 /// An instruction whose symbol has not been resolved.

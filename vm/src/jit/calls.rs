@@ -266,6 +266,12 @@ impl Helper {
         extern "C" fn identity_hash(machine: &Machine, object: Ref) -> i32 {
             if object.is_null() { 0 } else { machine.identity_hash(object) as i32 }
         }
+        extern "C" fn is_assignable(machine: &Machine, to: Ref, from: Ref) -> i32 {
+            machine.is_subtype(machine.mirrored(from), machine.mirrored(to)).into()
+        }
+        extern "C" fn is_instance(machine: &Machine, class: Ref, object: Ref) -> i32 {
+            (!object.is_null() && machine.is_subtype(machine.class_of(object), machine.mirrored(class))).into()
+        }
         extern "C" fn enter(machine: &Machine, object: Ref) -> i32 {
             machine.monitors.enter(object);
             1
@@ -277,6 +283,8 @@ impl Helper {
             Self::ArrayCopy => array_copy as *const (),
             Self::CanStore => can_store as _,
             Self::IdentityHash => identity_hash as _,
+            Self::IsAssignable => is_assignable as _,
+            Self::IsInstance => is_instance as _,
             Self::MonitorEnter => enter as _,
             Self::MonitorExit => exit as _,
         }) as usize

@@ -36,6 +36,8 @@ pub(super) enum Helper {
     ArrayCopy,
     CanStore,
     IdentityHash,
+    IsAssignable,
+    IsInstance,
     MonitorEnter,
     MonitorExit,
 }

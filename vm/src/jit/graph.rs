@@ -73,8 +73,7 @@ pub(super) enum Place {
 impl Place {
     /// The number in a box of this class.
     pub fn boxed(class: &Class) -> Self {
-        let field = class.boxed_field();
-        Self::Field(FieldId { owner: class.id, offset: field.place as u32, is_final: true }, field.storage)
+        Self::Field(FieldId::of(class, class.boxed_field()), class.boxed_field().storage)
     }
 
     pub fn storage(self) -> Storage {

@@ -79,7 +79,7 @@ impl Machine {
             return Err(Trap::raise("java/lang/IllegalAccessError", message));
         }
         let (dst, storage, slot) = (unlinked.dst, field.storage, crate::memory::Addr(field.place));
-        let id = FieldId { owner: owner.id, offset: field.place as u32, is_final: field.is_final() };
+        let id = FieldId::of(owner, field);
         let inst = match op {
             FieldOp::Get => Inst::GetField { storage, dst, object: unlinked.reg(0), field: id },
             FieldOp::Put => {

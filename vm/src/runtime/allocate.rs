@@ -69,7 +69,10 @@ impl Machine {
     }
 
     pub fn new_string(&self, text: &str) -> Result<Ref, Trap> {
-        self.new_filled(self.known().string, &text.encode_utf16().collect::<Vec<_>>())
+        let length = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
+        let string = self.new_array(self.known().string, length.try_into().map_err(|_| Trap::OutOfMemory)?)?;
+        string.elements_mut().iter_mut().zip(text.encode_utf16()).for_each(|(place, unit)| *place = unit);
+        Ok(string)
     }
 
     /// Keeps `object` alive and up to date while `body` runs.
@@ -105,14 +108,16 @@ impl Machine {
     pub fn mirror(&self, class: &Class) -> Result<Ref, Trap> {
         if class.mirror.read::<Ref>().is_null() {
             let mirror = self.new_object(self.load("java/lang/Class")?)?;
-            self.field_of(mirror, "java/lang/Class", "id")?.write(class.id);
+            let id = self.field_of(mirror, "java/lang/Class", "id")?;
+            id.write(class.id);
+            self.known().mirror_id.set(id.0 - mirror.at(0).0);
             class.mirror.write(mirror);
         }
         Ok(class.mirror.read())
     }
 
-    pub fn mirrored(&self, mirror: Ref) -> Result<&'static Class, Trap> {
-        Ok(self.class_by_id(self.field_of(mirror, "java/lang/Class", "id")?.read()))
+    pub fn mirrored(&self, mirror: Ref) -> &'static Class {
+        self.class_by_id(mirror.at(self.known().mirror_id.get()).read())
     }
 
     /// A field that a class of the core library declares for the VM.

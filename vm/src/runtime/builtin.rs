@@ -57,7 +57,7 @@ pub(crate) fn builtin(method: &Method) -> Option<fn(&mut Env) -> Outcome> {
         },
         ("reflect/Array", "newInstance") => |env| {
             let machine = env.machine;
-            Ok(machine.new_array(machine.array_of(machine.mirrored(env.object(0)?)?)?, env.int(1))?.0)
+            Ok(machine.new_array(machine.array_of(machine.mirrored(env.object(0)?))?, env.int(1))?.0)
         },
         ("reflect/Array", "getLength") => |env| match env.machine.class_of(env.object(0)?).component {
             Some(_) => env.give(env.object(0)?.length() as i32),

@@ -99,7 +99,7 @@ impl Machine {
 
     pub(super) fn clone_object(&self, mut original: Ref) -> Result<Ref, Trap> {
         let class = self.class_of(original);
-        if class.component.is_none() && !self.is_subtype(class, self.load("java/lang/Cloneable")?) {
+        if class.component.is_none() && !self.is_subtype(class, self.known().cloneable) {
             return Err(Trap::raise("java/lang/CloneNotSupportedException", class.to_string()));
         }
         let (size, length) = (class.shape.size_of(original), class.shape.elements.map_or(0, |_| original.length()));

@@ -41,6 +41,9 @@ pub(crate) struct Known {
     pub object: &'static Class,
     pub string: &'static Class,
     pub booleans: &'static Class,
+    pub cloneable: &'static Class,
+    /// Where a `java.lang.Class` has the id of its class, once there is one.
+    mirror_id: Cell<usize>,
 }
 
 pub(crate) struct Settings {
@@ -126,8 +129,13 @@ impl Machine {
 
     /// Loads the classes that the VM itself needs. No guest code runs.
     pub fn boot(&self) -> Result<(), Trap> {
-        let known =
-            Known { object: self.load(classfile::OBJECT)?, string: self.load(STRING)?, booleans: self.load("[Z")? };
+        let known = Known {
+            object: self.load(classfile::OBJECT)?,
+            string: self.load(STRING)?,
+            booleans: self.load("[Z")?,
+            cloneable: self.load("java/lang/Cloneable")?,
+            mirror_id: Cell::new(0),
+        };
         known.object.initialization.set(crate::link::Initialization::Done);
         self.known.get_or_init(|| known);
         Ok(())

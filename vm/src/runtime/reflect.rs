@@ -25,7 +25,7 @@ impl Class {
 
 impl Env<'_> {
     fn class(&self, index: u16) -> Result<&'static Class, Trap> {
-        self.machine.mirrored(self.object(index)?)
+        Ok(self.machine.mirrored(self.object(index)?))
     }
 
     fn give_class(&self, class: Option<&Class>) -> Outcome {
@@ -35,24 +35,23 @@ impl Env<'_> {
 
 pub(super) fn native(name: &str) -> Option<fn(&mut Env) -> Outcome> {
     Some(match name {
-        "binaryName" => |env| env.class(0).and_then(|class| env.give_string(&class.to_string())),
-        "isArray" => |env| env.give(env.class(0)?.component.is_some()),
+        "findName" => |env| env.class(0).and_then(|class| env.give_string(&class.to_string())),
         "isPrimitive" => |env| env.give(env.class(0)?.is_primitive()),
         "isInstance" => |env| {
             let class = env.class(0)?;
             env.give(env.object(1).is_ok_and(|object| env.machine.is_subtype(env.machine.class_of(object), class)))
         },
-        "isAssignableFrom" => |env| env.give(env.class(1)?.extends(env.class(0)?)),
-        "getSuperclass" => {
+        "isAssignableFrom" => |env| env.give(env.machine.is_subtype(env.class(1)?, env.class(0)?)),
+        "findSuperclass" => {
             |env| env.give_class(env.class(0).map(|class| class.superclass.filter(|_| !class.is_interface()))?)
         }
-        "getComponentType" => |env| env.give_class(env.class(0)?.component),
+        "findComponent" => |env| env.give_class(env.class(0)?.component),
         "getInterfaces" => |env| {
             let (machine, interfaces) = (env.machine, &env.class(0)?.interfaces);
             let class = machine.load("[Ljava/lang/Class;")?;
             Ok(machine.new_references(class, interfaces.len() as i32, |index| machine.mirror(interfaces[index]))?.0)
         },
-        "getModifiers" => |env| {
+        "findModifiers" => |env| {
             let class = env.class(0)?;
             let access = class.nesting().map_or(class.access.bits(), |inner| inner.access);
             env.give(i32::from(access & !ClassAccessFlags::SUPER.bits()))

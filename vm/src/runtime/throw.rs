@@ -89,11 +89,12 @@ impl Machine {
 
     /// Pairs of a method's id and a line. It leaves out generated code, and the making of an exception of `class`.
     pub(super) fn backtrace(&self, class: Option<&'static Class>) -> Result<Ref, Trap> {
-        let mut pairs = Vec::new();
+        let mut pairs = Vec::with_capacity(64);
         self.for_activations(|method, pc| {
-            let is_making = matches!(method.name.as_str(), "<init>" | "fillInStackTrace" | "capture")
-                && class.is_some_and(|class| class.extends(method.owner));
-            if method.owner.host.is_none() && !(pairs.is_empty() && is_making) {
+            let is_making = pairs.is_empty()
+                && class.is_some_and(|class| class.extends(method.owner))
+                && matches!(method.name.as_str(), "<init>" | "fillInStackTrace" | "capture");
+            if method.owner.host.is_none() && !is_making {
                 let line = pc.map(|pc| i32::from(method.code().places[pc as usize].line)).filter(|&line| line != 0);
                 pairs.extend([method.id as i32, line.unwrap_or(-1)]);
             }

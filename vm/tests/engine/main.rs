@@ -37,6 +37,11 @@ fn boxed_numbers() {
 }
 
 #[test]
+fn clones_and_class_objects() {
+    program("Mirrors");
+}
+
+#[test]
 fn loops() {
     program("Loops");
 }

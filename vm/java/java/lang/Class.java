@@ -12,21 +12,41 @@ public final class Class<T> implements java.io.Serializable {
     /** Set by the VM, which runs no constructor. */
     private int id;
     private String name;
+    private String simpleName;
+    /** Whether the next three are set. Enums and array copies ask for them all the time. */
+    private boolean isDescribed;
+    private int modifiers;
+    private Class<? super T> superclass;
+    private Class<?> component;
     private Object[] constants;
     ClassValue.Entry values;
 
     private Class() {}
 
-    public String getName() { return name != null ? name : (name = binaryName()); }
-    public native boolean isArray();
+    public String getName() { return name != null ? name : (name = findName()); }
+    public int getModifiers() { return described().modifiers; }
+    public Class<? super T> getSuperclass() { return described().superclass; }
+    public Class<?> getComponentType() { return described().component; }
+    public boolean isArray() { return getComponentType() != null; }
+
+    private Class<T> described() {
+        if (!isDescribed) {
+            modifiers = findModifiers();
+            superclass = findSuperclass();
+            component = findComponent();
+            isDescribed = true;
+        }
+        return this;
+    }
+
     public native boolean isPrimitive();
     public native boolean isInstance(Object object);
     public native boolean isAssignableFrom(Class<?> other);
-    public native Class<? super T> getSuperclass();
-    public native Class<?> getComponentType();
     public native Class<?>[] getInterfaces();
-    public native int getModifiers();
-    private native String binaryName();
+    private native String findName();
+    private native int findModifiers();
+    private native Class<? super T> findSuperclass();
+    private native Class<?> findComponent();
     private native String innerName();
     private native Object[] enumValues();
     private native Object construct();
@@ -61,7 +81,9 @@ public final class Class<T> implements java.io.Serializable {
         return getPackageName().startsWith("java.") ? null : ClassLoader.getSystemClassLoader();
     }
 
-    public String getSimpleName() {
+    public String getSimpleName() { return simpleName != null ? simpleName : (simpleName = findSimpleName()); }
+
+    private String findSimpleName() {
         if (isArray()) return getComponentType().getSimpleName() + "[]";
         return innerName() != null ? innerName() : getName().substring(getName().lastIndexOf('.') + 1);
     }

@@ -14,7 +14,7 @@ public abstract class Enum<E extends Enum<E>> implements Comparable<E>, java.io.
     public String toString() { return name; }
 
     public final int compareTo(E other) {
-        if (getDeclaringClass() != other.getDeclaringClass()) throw new ClassCastException();
+        if (getClass() != other.getClass() && getDeclaringClass() != other.getDeclaringClass()) throw new ClassCastException();
         return ordinal - other.ordinal();
     }
 

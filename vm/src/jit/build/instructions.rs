@@ -173,7 +173,7 @@ impl Builder<'_> {
         self.build(here, path, linked.inst)
     }
 
-    fn place(&self, field: FieldId, storage: Storage) -> Place {
+    pub(super) fn place(&self, field: FieldId, storage: Storage) -> Place {
         Place::Field(
             FieldId { is_final: field.is_final && self.machine.class_by_id(field.owner).keeps_finals(), ..field },
             storage,
@@ -201,7 +201,7 @@ impl Builder<'_> {
         let object = Some(slot.read::<Ref>()).filter(|object| !object.is_null())?;
         let class = self.machine.class_of(object);
         let length = class.shape.elements.map_or(0, |_| object.length() as u32);
-        let mirrored = (class.name == "java/lang/Class").then(|| self.machine.mirrored(object).ok()).flatten();
+        let mirrored = (class.name == "java/lang/Class").then(|| self.machine.mirrored(object));
         Some(self.graph.floating(Op::Fixed(Fixed { slot, class, length, mirrored }), REFERENCE))
     }
 

@@ -5,7 +5,7 @@ use classfile::Kind;
 use super::{Builder, Here, Path};
 use crate::{
     heap::{LARGE, Storage},
-    ir::{Binary, CallSite, Test},
+    ir::{Binary, CallSite, FieldId, Test},
     jit::{
         frames::{Callee, Helper},
         graph::{Op, Place, Reason, V},
@@ -17,6 +17,8 @@ use crate::{
 
 /// The most inner arrays that are allocated one by one in line.
 const MAX_ROWS: i32 = 8;
+/// The largest object, in bytes, that is cloned field by field.
+const MAX_CLONE_SIZE: usize = 256;
 
 extern "C" fn fused_multiply_add(a: f64, b: f64, c: f64) -> f64 {
     a.mul_add(b, c)
@@ -53,6 +55,16 @@ impl Builder<'_> {
                 {
                     return self.clone_array(here, path, site, class);
                 }
+                (_, "Object", "clone") if self.can_copy_fields(here.method.owner) => {
+                    return self.clone_object(here, path, site, target);
+                }
+                (_, "Class", "isInstance") => {
+                    self.graph.append(path.block, Op::Helper(Helper::IsInstance), &arguments, Kind::Int, None)
+                }
+                (_, "Class", "isAssignableFrom") => {
+                    self.object(here, &mut path, site.arguments[1].1.reg());
+                    self.graph.append(path.block, Op::Helper(Helper::IsAssignable), &arguments, Kind::Int, None)
+                }
                 (_, "System", "copyChars") => self.copy(here, &mut path, site, Storage::Char),
                 (_, "System", "arraycopy") if let Some(storage) = self.primitive_arrays(here, &mut path, site) => {
                     self.copy(here, &mut path, site, storage)
@@ -87,6 +99,29 @@ impl Builder<'_> {
             .into_iter()
             .chain(large.map(|path| self.real_call(here, path, site, Callee::Direct(site.method))))
             .collect()
+    }
+
+    fn can_copy_fields(&self, class: &'static Class) -> bool {
+        class.is_instantiable() && class.shape.size <= MAX_CLONE_SIZE && class.extends(self.machine.known().cloneable)
+    }
+
+    /// `super.clone()` has no profile, and is most often called on an object of the calling class itself.
+    fn clone_object(&mut self, here: Here<'_>, path: Path, site: &CallSite, target: &'static Method) -> Vec<Path> {
+        let (original, class) = (Self::arguments(&path, site)[0], here.method.owner);
+        let is_own = self.value(&path, Op::IsExactly(class), &[original], Kind::Int);
+        let [mut own, other] = self.split(path, (is_own, true), 0.9);
+        if let Some(path) = &mut own {
+            let copy = self.fallible(here, path, Op::New(class), &[], Kind::Reference);
+            for owner in class.lineage() {
+                for field in owner.fields.iter().filter(|field| !field.is_static()) {
+                    let place = self.place(FieldId::of(owner, field), field.storage);
+                    let value = self.value(path, Op::Load(place), &[original], field.storage.kind());
+                    self.effect(path, Op::Store(place), &[copy, value], Kind::Int);
+                }
+            }
+            path.registers[usize::from(site.dst)] = copy;
+        }
+        own.into_iter().chain(other.map(|path| self.real_call(here, path, site, Callee::Direct(target)))).collect()
     }
 
     pub(super) fn new_arrays(&mut self, here: Here<'_>, path: &mut Path, class: &'static Class, lengths: &[V]) -> V {
