@@ -172,7 +172,8 @@ impl Machine {
                 && let Some(handler) = self.find_handler(method, method.pc_of(ip))
             {
                 frame.set(method.code().exception, self.exception.replace(Ref::NULL).0);
-                return Ok((method.step_at(handler), frame));
+                // A handler may cover itself, and then loops without any jump.
+                return self.check_stop().map(|()| (method.step_at(handler), frame));
             }
             let (call, caller) = frame.caller();
             position = Position::Calling(call, caller);

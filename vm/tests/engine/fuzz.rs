@@ -16,7 +16,7 @@ use vm::{Stopper, Vm};
 
 use crate::support::{Classes, ENGINES, here};
 
-const PROGRAMS: [&str; 3] = ["Objects", "Dynamic", "Speculation"];
+const PROGRAMS: [&str; 4] = ["Objects", "Dynamic", "Speculation", "Boxes"];
 
 fn mutate_bytes(rng: &mut Rng, bytes: &mut [u8]) {
     let place = rng.usize(8..bytes.len());

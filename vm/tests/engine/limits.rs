@@ -1,5 +1,6 @@
-use std::{thread, time::Duration};
+use std::{fs, thread, time::Duration};
 
+use classfile::Class;
 use vm::{Error, Vm};
 
 use crate::support::{Classes, ENGINES};
@@ -21,6 +22,7 @@ public class Greedy {
     static void spinOnCounter() { for (int i = 0; i <= Integer.MAX_VALUE; i++) depth++; }
     static void spinNested() { for (int i = 0; i < 1 << 30; i++) for (int j = 0; j < 1 << 20; j++) depth += j; }
     static void spinCatching() { synchronized (Greedy.class) { while (true) try { held[0] = null; } catch (Throwable e) {} } }
+    static void spinHandling() { try { held[-1] = null; } catch (RuntimeException e) { held[-1] = e; } }
     static void spinRecursing() { branch(60); }
     static int branch(int n) { return n == 0 ? 1 : branch(n - 1) + branch(n - 1); }
     static class Slow { static final int DONE; static { while (depth >= 0) {} DONE = 5; } }
@@ -33,9 +35,20 @@ fn thrown(vm: &mut Vm, method: &str, arguments: impl vm::Arguments) -> String {
     vm.call_static::<()>("Greedy", method, arguments).unwrap_err().exception().unwrap().class.clone()
 }
 
+fn make_handler_cover_itself(classes: &Classes) {
+    let mut class = Class::parse(&fs::read(classes.file("Greedy")).unwrap()).unwrap();
+    let index = class.methods.iter().position(|method| method.name == "spinHandling").unwrap();
+    let mut body = class.body(&class.methods[index]).unwrap().unwrap();
+    let guard = body.code.iter().find_map(|op| op.guard);
+    body.code.iter_mut().for_each(|op| op.guard = guard);
+    class.methods[index].set_body(&class.name, &mut class.pool, &body).unwrap();
+    fs::write(classes.file("Greedy"), class.encode().unwrap()).unwrap();
+}
+
 #[test]
 fn a_guest_stays_within_its_limits() {
     let classes = Classes::compile(&[("Greedy", GREEDY)]);
+    make_handler_cover_itself(&classes);
     for (engine, configure) in ENGINES {
         let mut vm = configure(classes.vm()).heap_limit(2 << 20).stack_limit(1 << 20).build().unwrap();
         let release = |vm: &mut Vm| vm.set_static("Greedy", "held", None::<&str>).unwrap();
@@ -60,7 +73,9 @@ fn a_guest_stays_within_its_limits() {
         };
         let mut vm = small.spawn(work).unwrap().join().unwrap();
 
-        for method in ["spin", "spinOnCounter", "spinNested", "spinCatching", "spinRecursing", "spinInitializing"] {
+        for method in
+            ["spin", "spinOnCounter", "spinNested", "spinCatching", "spinHandling", "spinRecursing", "spinInitializing"]
+        {
             let stopper = vm.stopper();
             thread::spawn(move || {
                 thread::sleep(Duration::from_millis(40));
@@ -74,8 +89,8 @@ fn a_guest_stays_within_its_limits() {
     }
 
     let inner = classes.path().join("inner");
-    std::fs::create_dir(&inner).unwrap();
-    std::fs::copy(classes.file("Greedy"), inner.join("Greedy.class")).unwrap();
+    fs::create_dir(&inner).unwrap();
+    fs::copy(classes.file("Greedy"), inner.join("Greedy.class")).unwrap();
     let mut vm = Vm::builder().class_path(inner).build().unwrap();
     let outside = classes.file("Greedy").display().to_string();
     for (name, is_there) in [("Greedy.class", true), ("../Greedy.class", false), (&format!("/{outside}"), false)] {
@@ -87,7 +102,7 @@ fn a_guest_stays_within_its_limits() {
 #[test]
 fn dropping_a_vm_frees_its_code() {
     let executable =
-        || std::fs::read_to_string("/proc/self/maps").unwrap().lines().filter(|line| line.contains(" r-xp ")).count();
+        || fs::read_to_string("/proc/self/maps").unwrap().lines().filter(|line| line.contains(" r-xp ")).count();
     let before = executable();
     for _ in 0..100 {
         let mut vm = Vm::builder().jit(vm::Jit::Eager).build().unwrap();
