@@ -14,6 +14,8 @@ use crate::{Optimisations, report::CallOutcome};
 const MAX_HEIGHT: usize = 64;
 /// The most classes that one call is tested for.
 const MAX_GUARDS: usize = 2;
+/// The most locals of an inlined callee. They come on top of its caller's.
+const MAX_LOCALS: u16 = 1024;
 
 pub(super) enum Choice {
     /// The callee cannot yield, so its plain body is called.
@@ -162,7 +164,8 @@ impl<'a> Flattener<'a> {
         if !self.context.uses(Optimisations::FLATTEN) {
             return Err(Obstacle::SwitchedOff);
         }
-        if callee.weight > host.budget.callee || flat.weight + callee.weight > host.budget.total {
+        let fits = callee.weight <= host.budget.callee && flat.weight + callee.weight <= host.budget.total;
+        if !fits || callee.body.max_locals > MAX_LOCALS {
             return Err(Obstacle::TooLarge);
         }
         if site.has_operands_below && !callee.body.handlers.items.is_empty() {

@@ -5,11 +5,11 @@
 use std::hash::{Hash, Hasher};
 
 use analyzer::{ClassRef, MethodRef, Slots, effect};
-use classfile::{Body, FieldOp, Insn, Op, Opcode, Text, Type, descriptor};
+use classfile::{Body, FieldOp, Insn, Op, Opcode, Text, Type, descriptor, load_parameters};
 
 use super::{hoist::HELPER, may_initialise};
 use crate::{
-    context::{Context, load_parameters, return_of},
+    context::{Context, return_of},
     generate::construct,
     runtime::tag,
 };
