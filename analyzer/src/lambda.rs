@@ -1,4 +1,4 @@
-use classfile::{Constant, Dynamic, Handle, Text, descriptor};
+use classfile::{Body, Constant, Dynamic, Handle, Insn, InvokeKind, Kind, Opcode, ReferenceKind, Text, descriptor};
 
 const SERIALIZABLE: i32 = 1;
 const HAS_MARKERS: i32 = 2;
@@ -56,6 +56,53 @@ impl Lambda {
             }
         }
         Some(lambda)
+    }
+
+    /// Appends what the interface's method with the descriptor `erased` does, or says why the JVM would not link it.
+    ///
+    /// `values` pushes each captured value, and then each parameter. `convert` is [`classfile::convert`], or leaves out casts.
+    pub fn forward(
+        &self,
+        erased: &str,
+        values: impl IntoIterator<Item = Vec<Insn>>,
+        convert: impl Fn(&str, &str) -> Result<Vec<Insn>, String>,
+        body: &mut Body,
+    ) -> Result<(), String> {
+        let (target, constructs) = (&self.target.member, self.target.kind == ReferenceKind::NewInvokeSpecial);
+        let owner = descriptor::of_class(&target.owner);
+        let kind = match self.target.kind {
+            ReferenceKind::InvokeStatic => InvokeKind::Static,
+            ReferenceKind::InvokeVirtual => InvokeKind::Virtual,
+            ReferenceKind::InvokeInterface => InvokeKind::Interface,
+            ReferenceKind::InvokeSpecial | ReferenceKind::NewInvokeSpecial => InvokeKind::Special,
+            _ => return Err("a lambda's target is not a method".into()),
+        };
+        let receiver = (kind != InvokeKind::Static && !constructs).then_some(owner.as_str());
+        let wanted = receiver.into_iter().chain(descriptor::parameters(&target.descriptor));
+        let (captured, parameters) = (descriptor::parameters(&self.factory), descriptor::parameters(erased));
+        // Each value's type as it is given, and as the lambda declares it.
+        let given = captured.clone().chain(parameters);
+        let declared = captured.chain(descriptor::parameters(&self.instantiated));
+        let is_constructor = target.name == "<init>" && descriptor::result(&target.descriptor) == "V";
+        if self.name.starts_with('<')
+            || !descriptor::result(&self.factory).starts_with('L')
+            || (target.name.starts_with('<'), is_constructor) != (constructs, constructs)
+            || [given.clone().count(), declared.clone().count()] != [wanted.clone().count(); 2]
+        {
+            return Err(format!("a lambda does not fit its target {}", target.name));
+        }
+        if constructs {
+            let label = body.new_label();
+            body.extend([Insn::New(target.owner.clone(), label), Insn::Plain(Opcode::Dup)]);
+        }
+        for (((value, given), declared), wanted) in values.into_iter().zip(given).zip(declared).zip(wanted) {
+            body.extend([value, convert(given, declared)?, convert(declared, wanted)?].concat());
+        }
+        let (result, needed) = (descriptor::result(&target.descriptor), descriptor::result(erased));
+        body.extend([Insn::Invoke(kind, target.clone())]);
+        body.extend(convert(if constructs { &owner } else { result }, needed)?);
+        body.extend([Insn::Return(Kind::of(needed))]);
+        Ok(())
     }
 }
 

@@ -119,6 +119,41 @@ pub fn package(name: &str) -> &str {
     name.rsplit_once('/').map_or("", |(package, _)| package)
 }
 
+/// Each primitive type's descriptor and keyword.
+pub const PRIMITIVES: [(&str, &str); 9] = [
+    ("Z", "boolean"),
+    ("B", "byte"),
+    ("C", "char"),
+    ("S", "short"),
+    ("I", "int"),
+    ("J", "long"),
+    ("F", "float"),
+    ("D", "double"),
+    ("V", "void"),
+];
+
+/// A field descriptor as Java source writes the type.
+pub fn type_name(descriptor: &str) -> String {
+    let element = descriptor.trim_start_matches('[');
+    let keyword = PRIMITIVES.iter().find(|primitive| primitive.0 == element).map(|primitive| primitive.1);
+    keyword.unwrap_or(class_name(element)).replace('/', ".") + &"[]".repeat(descriptor.len() - element.len())
+}
+
+/// The class that boxes a primitive type.
+pub fn box_of(primitive: &str) -> Option<&'static str> {
+    Some(match primitive {
+        "Z" => "java/lang/Boolean",
+        "B" => "java/lang/Byte",
+        "C" => "java/lang/Character",
+        "S" => "java/lang/Short",
+        "I" => "java/lang/Integer",
+        "J" => "java/lang/Long",
+        "F" => "java/lang/Float",
+        "D" => "java/lang/Double",
+        _ => return None,
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

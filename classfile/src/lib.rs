@@ -17,6 +17,7 @@ mod opcode;
 mod outline;
 mod pool;
 mod text;
+mod values;
 
 pub use attributes::{Attribute, InnerClass};
 pub use body::{Body, Chains, CodeAnnotation, Handler, Link, MAX_CODE_SIZE, Mark, Op, Variable};
@@ -31,6 +32,7 @@ pub use outline::Outline;
 pub use pool::Pool;
 pub use ristretto_classfile::{ClassAccessFlags, FieldAccessFlags, MethodAccessFlags, ReferenceKind};
 pub use text::Text;
+pub use values::{convert, load_parameters};
 
 /// The name of the root class.
 pub const OBJECT: &str = "java/lang/Object";

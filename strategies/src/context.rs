@@ -3,7 +3,7 @@
 use analyzer::{
     Call, ClassRef, Diagnostic, FlowError, Hierarchy, MethodRef, Position, Program, call_graph, recompute_frames,
 };
-use classfile::{Body, FieldAccessFlags, Insn, Kind, Member, Method, Text, descriptor};
+use classfile::{Body, FieldAccessFlags, Insn, Kind, Member, Method, Text, descriptor, load_parameters};
 use rustc_hash::FxHashMap;
 
 use crate::{Convention, Optimisations, Strategy, tidy::tidy};
@@ -101,14 +101,6 @@ pub(crate) fn finish(
     body.max_locals = body.max_locals.max(method.argument_slots());
     let body = recompute_frames(owner, &method, body, hierarchy)?;
     Ok(NewMethod { method, body: Some(body) })
-}
-
-/// Pushes the parameters of a method descriptor, which start at `first_slot`.
-pub(crate) fn load_parameters(method: &str, first_slot: u16) -> impl Iterator<Item = Insn> {
-    descriptor::parameter_kinds(method).scan(first_slot, |slot, kind| {
-        *slot += kind.slots();
-        Some(Insn::Load(kind, *slot - kind.slots()))
-    })
 }
 
 /// Pushes a method's own receiver and parameters.

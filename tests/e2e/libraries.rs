@@ -175,3 +175,21 @@ fn an_optional_library_may_be_absent_at_run_time() {
         assert_eq!(project.java(&["app.jar"], &["app.Main"]), "| 2 | ", "{strategy}");
     }
 }
+
+#[test]
+fn a_lambda_casts_to_a_class_that_the_rewriter_cannot_see() {
+    let main = "public class Main {
+        interface Sink<T> { @Interruptible void take(T value); }
+        public static void main(String[] args) {
+            Sink<other.Item> items = item -> { t.T.tick(); t.T.say(item.number); };
+            Sink<com.sun.net.httpserver.Headers> headers = all -> { t.T.tick(); t.T.say(all != null); };
+            other.Item item = new other.Item();
+            t.T.drive(() -> { items.take(item); headers.take(null); });
+        }
+    }";
+    let project = Project::new();
+    project.compile("other", &[], &[("other/Item", "public class Item { public int number = 7; }")]);
+    project.compile("app", &["other"], &[T, ("app/Main", main)]);
+    project.succeeds("rewrite app -o app.jar");
+    assert_eq!(project.java(&["app.jar", "other"], &["app.Main"]), "| 7 | false ");
+}

@@ -2,29 +2,17 @@
 //!
 //! The class forwards to a static method of the lambda's host, which has the host's right to call the target.
 
-use analyzer::{ClassRef, Hierarchy, Lambda, MethodRef, Program};
+use analyzer::{ClassRef, Hierarchy, Lambda, MethodRef, Program, Source};
 use classfile::{
-    Body, Class, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, OBJECT, Op, Opcode, ReferenceKind, Text,
-    descriptor,
+    Body, Class, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, OBJECT, Op, Text, descriptor,
+    load_parameters,
 };
 
 use super::{Builder, construct, package_access};
 use crate::{
-    context::{load_parameters, return_of},
-    runtime::{OBJECT_TYPE, call_static, call_virtual, get_field},
+    context::return_of,
+    runtime::{call_static, get_field},
 };
-
-/// Each primitive with its wrapper class and its name in the source.
-const WRAPPERS: [(&str, &str, &str); 8] = [
-    ("Z", "java/lang/Boolean", "boolean"),
-    ("C", "java/lang/Character", "char"),
-    ("B", "java/lang/Byte", "byte"),
-    ("S", "java/lang/Short", "short"),
-    ("I", "java/lang/Integer", "int"),
-    ("J", "java/lang/Long", "long"),
-    ("F", "java/lang/Float", "float"),
-    ("D", "java/lang/Double", "double"),
-];
 
 /// In the names of a lambda's class and of its host's method.
 const CLASS: &str = "$$Woven$";
@@ -56,7 +44,7 @@ pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<
             let accessor = format!("{ACCESSOR}{}", classes.len()).into();
             classes.push(lambda_class(program, host, &lambda, &name, &accessor, op.line)?);
             for erased in &lambda.descriptors {
-                let mut body = accessor_body(&program.hierarchy, host, &lambda, erased);
+                let mut body = accessor_body(&program.hierarchy, host, &lambda, erased)?;
                 body.code.iter_mut().for_each(|step| step.line = op.line);
                 builder.method(
                     package_access(host) | Flags::STATIC,
@@ -117,70 +105,19 @@ fn lambda_class(
 }
 
 /// Calls the target, with the conversions that `LambdaMetafactory` specifies.
-fn accessor_body(hierarchy: &Hierarchy<'_>, host: &ClassRef, lambda: &Lambda, erased: &str) -> Body {
-    let target = &lambda.target.member;
-    let owner_type = descriptor::of_class(&target.owner);
-    let (kind, receiver) = match lambda.target.kind {
-        ReferenceKind::InvokeStatic => (InvokeKind::Static, None),
-        ReferenceKind::NewInvokeSpecial => (InvokeKind::Special, None),
-        ReferenceKind::InvokeSpecial => (InvokeKind::Special, Some(owner_type.as_str())),
-        ReferenceKind::InvokeInterface => (InvokeKind::Interface, Some(owner_type.as_str())),
-        _ => (InvokeKind::Virtual, Some(owner_type.as_str())),
-    };
-    let signature = accessor_descriptor(lambda, erased);
-    let mut loads = load_parameters(&signature, 0);
-    let captured = descriptor::parameters(&lambda.factory).count();
-    let mut arguments: Vec<_> = loads.by_ref().take(captured).collect();
-    let wanted = receiver.into_iter().chain(descriptor::parameters(&target.descriptor)).skip(captured);
-    let declared = descriptor::parameters(erased).zip(descriptor::parameters(&lambda.instantiated));
-    for ((load, (erased, instantiated)), wanted) in loads.zip(declared).zip(wanted) {
-        arguments.push(load);
-        arguments.extend(convert(erased, instantiated));
+fn accessor_body(hierarchy: &Hierarchy<'_>, host: &ClassRef, lambda: &Lambda, erased: &str) -> Result<Body, String> {
+    let convert = |from: &str, to: &str| {
+        let (given, wanted) = (descriptor::class_name(from), descriptor::class_name(to));
+        // A protected or inherited target needs the receiver's own type.
+        let is_receiver = lambda.target.member.owner == wanted
+            && hierarchy.class(given).is_ok_and(|given| hierarchy.is_subtype(&given, wanted));
         // The value is of the wanted class already, unless a type was erased to one of its bounds.
-        let is_needed = |insn: &Insn| !matches!(insn, Insn::CheckCast(class) if !hierarchy.can_name(host, class) && !class.starts_with("java/"));
-        arguments.extend(convert(instantiated, wanted).into_iter().filter(is_needed));
-    }
-
-    let mut body = Body::default();
-    let (call, result) = if target.name == "<init>" {
-        (construct(&mut body, &target.owner, &target.descriptor, arguments), owner_type.as_str())
-    } else {
-        ([arguments, vec![Insn::Invoke(kind, target.clone())]].concat(), descriptor::result(&target.descriptor))
+        let is_own = |name| hierarchy.class(name).is_ok_and(|class| class.loaded.source != Source::Platform);
+        let is_hidden = descriptor::element_class(wanted).is_some_and(is_own) && !hierarchy.can_name(host, wanted);
+        let is_cast = [from, to].map(Kind::of) == [Some(Kind::Reference); 2];
+        if is_cast && (is_receiver || is_hidden) { Ok(Vec::new()) } else { classfile::convert(from, to) }
     };
-    body.extend(call.into_iter().chain(convert(result, descriptor::result(erased))).chain([return_of(erased)]));
-    body
-}
-
-/// Casts, boxes, unboxes, widens or drops the value on the stack.
-fn convert(from: &str, to: &str) -> Vec<Insn> {
-    let wrapper_of = |primitive: &str| WRAPPERS.into_iter().find(|wrapper| wrapper.0 == primitive);
-    match (wrapper_of(from), wrapper_of(to)) {
-        _ if from == to => Vec::new(),
-        _ if to == "V" => Kind::of(from).map(Insn::pop).into_iter().collect(),
-        (Some(_), Some(_)) => widen(from, to),
-        (Some((_, class, _)), None) => vec![call_static(class, "valueOf", format!("({from})L{class};"))],
-        (None, Some(wanted)) => {
-            let known = WRAPPERS.into_iter().find(|wrapper| wrapper.1 == descriptor::class_name(from));
-            let (primitive, class, name) = known.unwrap_or(wanted);
-            let class = if known.is_none() && !matches!(to, "Z" | "C") { "java/lang/Number" } else { class };
-            let unbox =
-                [Insn::CheckCast(class.into()), call_virtual(class, format!("{name}Value"), format!("(){primitive}"))];
-            unbox.into_iter().chain(widen(primitive, to)).collect()
-        }
-        (None, None) if to == OBJECT_TYPE => Vec::new(),
-        (None, None) => vec![Insn::CheckCast(descriptor::class_name(to).into())],
-    }
-}
-
-fn widen(from: &str, to: &str) -> Vec<Insn> {
-    let opcode = match (Kind::of(from), Kind::of(to)) {
-        (Some(Kind::Int), Some(Kind::Long)) => Opcode::I2l,
-        (Some(Kind::Int), Some(Kind::Float)) => Opcode::I2f,
-        (Some(Kind::Int), Some(Kind::Double)) => Opcode::I2d,
-        (Some(Kind::Long), Some(Kind::Float)) => Opcode::L2f,
-        (Some(Kind::Long), Some(Kind::Double)) => Opcode::L2d,
-        (Some(Kind::Float), Some(Kind::Double)) => Opcode::F2d,
-        _ => return Vec::new(),
-    };
-    vec![Insn::Plain(opcode)]
+    let (signature, mut body) = (accessor_descriptor(lambda, erased), Body::default());
+    lambda.forward(erased, load_parameters(&signature, 0).map(|load| vec![load]), convert, &mut body)?;
+    Ok(body)
 }

@@ -1,10 +1,12 @@
 //! An entry and a resume that share one copy of the code.
 
 use analyzer::ClassRef;
-use classfile::{Body, Constant, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, descriptor};
+use classfile::{
+    Body, Constant, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, descriptor, load_parameters,
+};
 
 use crate::{
-    context::{Context, load_arguments, load_parameters, return_of},
+    context::{Context, load_arguments, return_of},
     runtime::put_field,
 };
 

@@ -83,7 +83,7 @@ impl<'a> Builder<'a> {
             this.clone(),
             call_special(self.class.superclass.clone().unwrap_or(classfile::OBJECT.into()), "<init>", "()V"),
         ];
-        for ((name, descriptor), load) in fields.iter().zip(crate::context::load_parameters(&signature, 1)) {
+        for ((name, descriptor), load) in fields.iter().zip(classfile::load_parameters(&signature, 1)) {
             self.field(FieldAccessFlags::FINAL, name, descriptor);
             code.extend([this.clone(), load, crate::runtime::put_field(&self.class.name, name, descriptor)]);
         }

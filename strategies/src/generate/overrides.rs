@@ -34,7 +34,8 @@ pub(crate) fn guard_class(context: &Context<'_>, builder: &mut Builder<'_>, clas
     };
     let ancestors = context.hierarchy.ancestors(class);
     let inherits_check = ancestors.superclasses.iter().any(has_entries);
-    if !inherits_check && !(is_open(class) && ancestors.interfaces.iter().chain([class]).any(has_entries)) {
+    let can_be_overridden = is_open(class) && ancestors.interfaces.iter().chain([class]).any(has_entries);
+    if !inherits_check && !can_be_overridden {
         return;
     }
     let own = [Insn::Const(Constant::Class(class.name.clone())), Insn::Return(Some(Kind::Reference))];

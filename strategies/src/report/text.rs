@@ -12,20 +12,7 @@ const ALWAYS_INLINED: usize = 35;
 const INLINED_WHEN_HOT: usize = 325;
 
 fn source_type(descriptor: &str) -> String {
-    let element = descriptor.trim_start_matches('[');
-    let primitives = [
-        ("Z", "boolean"),
-        ("B", "byte"),
-        ("C", "char"),
-        ("S", "short"),
-        ("I", "int"),
-        ("J", "long"),
-        ("F", "float"),
-        ("D", "double"),
-    ];
-    let class = descriptor::class_name(element).rsplit('/').next().unwrap_or_default();
-    let name = primitives.iter().find(|(code, _)| *code == element).map_or(class, |(_, name)| name);
-    format!("{name}{}", "[]".repeat(descriptor.len() - element.len()))
+    descriptor::type_name(descriptor).rsplit('.').next().unwrap_or_default().into()
 }
 
 fn at(line: u16) -> String {

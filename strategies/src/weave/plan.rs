@@ -167,7 +167,7 @@ impl<'a> Plan<'a> {
             if let (Insn::Invoke(_, member), Ok(_)) = (&op.insn, lost.binary_search(&index)) {
                 let body = &mut self.body;
                 let arguments: Vec<_> =
-                    crate::context::load_parameters(&member.descriptor, receiver_slot.saturating_add(1)).collect();
+                    classfile::load_parameters(&member.descriptor, receiver_slot.saturating_add(1)).collect();
                 body.max_locals = body
                     .max_locals
                     .max(receiver_slot.saturating_add(1 + descriptor::parameter_slots(&member.descriptor)));

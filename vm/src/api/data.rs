@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     heap::{Ref, Storage, object::ELEMENTS},
-    link::{self, Class, type_name},
+    link::{self, Class},
     memory::Addr,
     runtime::Machine,
 };
@@ -93,7 +93,7 @@ impl Found {
 
 impl std::fmt::Display for Found {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "the field {} {}.{}", type_name(&self.1.descriptor), self.0, self.1.name)
+        write!(f, "the field {} {}.{}", classfile::descriptor::type_name(&self.1.descriptor), self.0, self.1.name)
     }
 }
 

@@ -65,7 +65,7 @@ pub(super) fn type_of(machine: &Machine, (storage, word): Lowered) -> String {
     match (storage, word) {
         (Storage::Reference, 0) => "null".into(),
         (Storage::Reference, _) => {
-            crate::link::type_name(&classfile::descriptor::of_class(&machine.class_of(Ref(word)).name))
+            classfile::descriptor::type_name(&classfile::descriptor::of_class(&machine.class_of(Ref(word)).name))
         }
         _ => format!("{storage:?}").to_lowercase(),
     }
@@ -206,7 +206,7 @@ fn expect(machine: &Machine, word: u64, class: Option<&str>) -> Result<Ref, Faul
     match class {
         _ if word == 0 => usage("the value is null: ask for an Option to allow that"),
         Some(class) if machine.class_of(Ref(word)).name != class => {
-            let wanted = crate::link::type_name(&classfile::descriptor::of_class(class));
+            let wanted = classfile::descriptor::type_name(&classfile::descriptor::of_class(class));
             usage(format!("the value is a {}, not a {wanted}", type_of(machine, (Storage::Reference, word))))
         }
         _ => Ok(Ref(word)),

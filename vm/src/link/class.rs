@@ -7,7 +7,10 @@ use std::{
     ptr,
 };
 
-use classfile::{Body, ClassAccessFlags, FieldAccessFlags, Kind, MethodAccessFlags, Text, descriptor};
+use classfile::{
+    Body, ClassAccessFlags, FieldAccessFlags, Kind, MethodAccessFlags, Text,
+    descriptor::{self, type_name},
+};
 
 use crate::{
     heap::{Shape, Storage},
@@ -260,27 +263,6 @@ impl fmt::Debug for Method {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
-}
-
-/// Each primitive type's descriptor and keyword.
-pub(crate) const PRIMITIVES: [(&str, &str); 9] = [
-    ("Z", "boolean"),
-    ("B", "byte"),
-    ("C", "char"),
-    ("S", "short"),
-    ("I", "int"),
-    ("J", "long"),
-    ("F", "float"),
-    ("D", "double"),
-    ("V", "void"),
-];
-
-/// A field descriptor as Java source writes the type.
-pub(crate) fn type_name(descriptor: &str) -> String {
-    let element = descriptor.trim_start_matches('[');
-    let keyword = PRIMITIVES.iter().find(|primitive| primitive.0 == element).map(|primitive| primitive.1);
-    keyword.unwrap_or(descriptor::class_name(element)).replace('/', ".")
-        + &"[]".repeat(descriptor.len() - element.len())
 }
 
 /// A method as Java source declares it: `int p.C.m(long, java.lang.String)`.

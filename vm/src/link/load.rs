@@ -10,7 +10,7 @@ use classfile::{Body, ClassAccessFlags, Kind, MethodAccessFlags, NEWEST_VERSION,
 use rustc_hash::FxHashSet;
 
 use super::{
-    CORE_LIBRARY, Class, Field, Initialization, Method, PRIMITIVES, STRING,
+    CORE_LIBRARY, Class, Field, Initialization, Method, STRING,
     class::DISPLAY,
     dispatch, format,
     source::{find_embedded, is_core_name},
@@ -47,7 +47,7 @@ impl Machine {
             return Ok(Some(class));
         }
         if let Some(component) = name.strip_prefix('[').filter(|_| descriptor::is_field(name)) {
-            let component = match PRIMITIVES.iter().find(|primitive| primitive.0 == component) {
+            let component = match descriptor::PRIMITIVES.iter().find(|primitive| primitive.0 == component) {
                 Some(&(_, keyword)) => self.primitive(keyword)?,
                 None => self.find_class(descriptor::class_name(component))?,
             };
@@ -156,7 +156,7 @@ impl Machine {
 
     /// A primitive type or `void`, by its keyword.
     pub fn primitive(&self, keyword: &str) -> Result<Option<&'static Class>, Trap> {
-        if !PRIMITIVES.iter().any(|primitive| primitive.1 == keyword) {
+        if !descriptor::PRIMITIVES.iter().any(|primitive| primitive.1 == keyword) {
             return Ok(None);
         }
         // No class name has a semicolon.
@@ -181,7 +181,8 @@ impl Machine {
         if let Some(array) = component.array.get() {
             return Ok(array);
         }
-        let primitive = PRIMITIVES.iter().find(|primitive| component.is_primitive() && component.name == primitive.1);
+        let primitive =
+            descriptor::PRIMITIVES.iter().find(|primitive| component.is_primitive() && component.name == primitive.1);
         let element = primitive.map_or_else(|| descriptor::of_class(&component.name), |primitive| primitive.0.into());
         if element == "V" || element.bytes().take_while(|&byte| byte == b'[').count() == 255 {
             return Err(Trap::raise("java/lang/IllegalArgumentException", format!("there is no array of {component}")));

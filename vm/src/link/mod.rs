@@ -18,7 +18,7 @@ mod verify;
 
 use std::cell::{Cell, RefCell};
 
-pub(crate) use class::{Class, Field, Initialization, Method, PRIMITIVES, type_name};
+pub(crate) use class::{Class, Field, Initialization, Method};
 use classfile::Text;
 pub(crate) use instruction::Linked;
 use rustc_hash::FxHashMap;

@@ -2,11 +2,7 @@
 
 use classfile::{ClassAccessFlags, Member, MethodAccessFlags, descriptor};
 
-use super::{
-    Class, Field, Method,
-    class::{signature, type_name},
-    source::is_core_name,
-};
+use super::{Class, Field, Method, class::signature, source::is_core_name};
 use crate::runtime::{Machine, Trap};
 
 pub(super) const INCOMPATIBLE: &str = "java/lang/IncompatibleClassChangeError";
@@ -81,7 +77,7 @@ impl Machine {
         field: &Member,
     ) -> Result<(&'static Class, &'static Field), Trap> {
         let named = self.resolve_class(user, &field.owner)?;
-        let what = || format!("{} {named}.{}", type_name(&field.descriptor), field.name);
+        let what = || format!("{} {named}.{}", classfile::descriptor::type_name(&field.descriptor), field.name);
         let (owner, found) = named
             .find_field(|other| other.name == field.name && other.descriptor == field.descriptor)
             .ok_or_else(|| Trap::raise("java/lang/NoSuchFieldError", needed_by(&what(), &field.owner, user)))?;

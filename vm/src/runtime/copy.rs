@@ -1,12 +1,14 @@
 //! `System.arraycopy` and `Object.clone`.
 
+use classfile::descriptor::type_name;
+
 use super::{Machine, Trap};
 use crate::{
     heap::{
         Ref, Storage,
         object::{ELEMENTS, FIELDS},
     },
-    link::{Class, type_name},
+    link::Class,
 };
 
 /// Copies between two arrays that hold `storage`, if both exist and the ranges are within them. It has no barrier.

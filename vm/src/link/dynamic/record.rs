@@ -1,10 +1,11 @@
 //! `ObjectMethods`: a record's `toString`, `hashCode` and `equals`.
 
 use classfile::{
-    Condition, Constant, Dynamic, FieldOp, Insn, InvokeKind, Kind, MemberRef, Opcode, ReferenceKind, descriptor,
+    Condition, Constant, Dynamic, FieldOp, Insn, InvokeKind, Kind, MemberRef, Opcode, ReferenceKind,
+    descriptor::{self, box_of},
 };
 
-use super::{Generated, OBJECT_TYPE, STRING_TYPE, Writer, box_of, malformed};
+use super::{Generated, OBJECT_TYPE, STRING_TYPE, Writer, malformed};
 
 const OBJECTS: &str = "java/util/Objects";
 

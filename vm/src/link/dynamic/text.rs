@@ -1,8 +1,8 @@
 //! `StringConcatFactory`, and the building of strings in generated code.
 
-use classfile::{Constant, Dynamic, Insn, InvokeKind, Kind, Opcode, descriptor};
+use classfile::{Constant, Dynamic, Insn, InvokeKind, Kind, Opcode, convert, descriptor, load_parameters};
 
-use super::{Generated, OBJECT_TYPE, STRING_TYPE, Writer, malformed, parameters};
+use super::{Generated, OBJECT_TYPE, STRING_TYPE, Writer, malformed};
 
 const BUILDER: &str = "java/lang/StringBuilder";
 const ARGUMENT: char = '\u{1}';
@@ -42,7 +42,7 @@ impl Writer {
 
     pub(super) fn return_string(&mut self, result: &str) -> Generated {
         self.call(InvokeKind::Virtual, BUILDER, "toString", format!("(){STRING_TYPE}"));
-        self.convert(STRING_TYPE, result)?;
+        self.0.extend(convert(STRING_TYPE, result)?);
         self.add(Insn::Return(Kind::of(result)));
         Ok(())
     }
@@ -56,7 +56,8 @@ pub(super) fn concatenation(site: &Dynamic) -> Generated<Writer> {
         [] => (only_arguments.as_str(), &[][..]),
         _ => return malformed(),
     };
-    let (mut arguments, mut constants) = (parameters(&site.descriptor, 0), constants.iter());
+    let (mut arguments, mut constants) =
+        (descriptor::parameters(&site.descriptor).zip(load_parameters(&site.descriptor, 0)), constants.iter());
     let mut writer = Writer::default();
     writer.start_string(recipe.len() + 10 * count);
     for part in recipe.split_inclusive([ARGUMENT, CONSTANT]) {
