@@ -23,6 +23,8 @@ test "$interpreted" = "$compiled"
 cp "$program" README.md LICENSE-* "$stage"
 git ls-files -z docs gradle-plugin examples/blink | tar --null -T - -cf - | tar -xf - -C "$stage"
 "$program" runtime -o "$stage/tickweave-runtime.jar"
+javadoc -quiet -Xdoclint:all -Werror -notimestamp -d "$stage/javadoc" \
+    -sourcepath context/java -subpackages org.serialthreads -exclude org.serialthreads.runtime
 for shell in bash:tickweave.bash zsh:_tickweave fish:tickweave.fish powershell:tickweave.ps1; do
     "$program" completions "${shell%:*}" > "$stage/completions/${shell#*:}"
 done
