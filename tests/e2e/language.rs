@@ -203,3 +203,12 @@ fn a_callee_that_has_become_static_or_stopped_being_so_is_not_inlined() {
         assert_eq!(project.java(&["out.jar"], &["app.Main"]).trim_end(), "stale");
     }
 }
+
+#[test]
+fn a_lambdas_body_need_not_be_synthetic_as_in_kotlin() {
+    let main = "public class Main {
+        private static void main$lambda$0() { t.T.say(1); t.T.tick(); t.T.say(2); }
+        public static void main(String[] args) { t.T.drive(Main::main$lambda$0); }
+    }";
+    check(&[("app/Main", main)], "1 | 2");
+}

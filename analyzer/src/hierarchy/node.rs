@@ -167,6 +167,12 @@ impl MethodRef {
         self.name.starts_with('<')
     }
 
+    /// Whether a compiler made it, so that nobody could annotate it. Kotlin does not mark its lambdas' bodies as synthetic.
+    pub fn is_generated(&self) -> bool {
+        self.is(MethodAccessFlags::SYNTHETIC | MethodAccessFlags::BRIDGE)
+            || self.is(MethodAccessFlags::PRIVATE) && self.name.contains("$lambda")
+    }
+
     /// Whether it takes part in overriding.
     pub fn is_virtual(&self) -> bool {
         !self.is(MethodAccessFlags::STATIC | MethodAccessFlags::PRIVATE) && !self.is_initializer()

@@ -289,7 +289,7 @@ impl Checker<'_> {
             Ok(_) => {
                 let cure = "use a functional interface whose method has @Interruptible, or leave this class out with --exclude";
                 let why = format!("can yield{}, but stands for the plain method {declared}", self.chain(&target));
-                if target.is(Flags::SYNTHETIC) && target.class == method.class {
+                if target.is_generated() && target.class == method.class {
                     self.report(&target, 0, format!("this lambda {why}"), cure);
                 } else {
                     self.report(method, line, format!("the reference to {target} {why}"), cure);

@@ -59,7 +59,7 @@ impl Program<'_> {
                     imply(&method, &overridden);
                 }
             }
-            if !self.infer && !method.is(Flags::SYNTHETIC | Flags::BRIDGE) {
+            if !self.infer && !method.is_generated() {
                 continue;
             }
             for insn in self.insns(&method) {
