@@ -137,8 +137,11 @@ public final class Class<T> implements java.io.Serializable {
         return methods.toArray(new Method[0]);
     }
 
-    public InputStream getResourceAsStream(String name) {
+    public InputStream getResourceAsStream(String name) { return ClassLoader.getSystemResourceAsStream(pathOf(name)); }
+    public java.net.URL getResource(String name) { return ClassLoader.getSystemResource(pathOf(name)); }
+
+    private String pathOf(String resource) {
         String folder = getPackageName().isEmpty() ? "" : getPackageName().replace('.', '/') + "/";
-        return ClassLoader.getSystemResourceAsStream(name.startsWith("/") ? name.substring(1) : folder + name);
+        return resource.startsWith("/") ? resource.substring(1) : folder + resource;
     }
 }

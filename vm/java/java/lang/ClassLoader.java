@@ -1,7 +1,10 @@
 package java.lang;
 
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.util.*;
 
 /** Stands for the VM's one class path. */
 public class ClassLoader {
@@ -14,6 +17,14 @@ public class ClassLoader {
     public static ClassLoader getSystemClassLoader() { return SYSTEM; }
     public Class<?> loadClass(String name) throws ClassNotFoundException { return Class.forName(name, false, this); }
     public InputStream getResourceAsStream(String name) { return getSystemResourceAsStream(name); }
+    public URL getResource(String name) { return getSystemResource(name); }
+    public Enumeration<URL> getResources(String name) throws IOException { return getSystemResources(name); }
+    public static URL getSystemResource(String name) { return URL.ofResource(name); }
+
+    public static Enumeration<URL> getSystemResources(String name) throws IOException {
+        URL first = getSystemResource(name);
+        return Collections.enumeration(first == null ? List.of() : List.of(first));
+    }
 
     public static InputStream getSystemResourceAsStream(String name) {
         byte[] content = resource(name);
