@@ -5,6 +5,7 @@ mod big;
 mod floats;
 mod host;
 mod math;
+mod search;
 mod strict;
 mod text;
 
@@ -18,7 +19,7 @@ pub(crate) fn find(class: &str, name: &str, descriptor: &str) -> Option<Native> 
         "lang/Math" => return math::fast(name).or_else(|| math::exact(name, descriptor)),
         "lang/StrictMath" => return math::exact(name, descriptor),
         "lang/FloatText" => floats::find(name),
-        "lang/Character" | "lang/String" | "nio/charset/Charset" => text::find(name),
+        "lang/Character" | "lang/String" | "nio/charset/Charset" => text::find(name).or_else(|| search::find(name)),
         "lang/System" | "lang/Thread" | "lang/ClassLoader" => host::find(name),
         "math/BigInteger" => big::find(name),
         "util/Arrays" | "util/zip/CRC32" => arrays::find(name, descriptor),

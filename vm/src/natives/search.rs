@@ -1,0 +1,33 @@
+//! Searches and compares long runs of text, in blocks that the compiler turns into vector code.
+
+use super::{General, OUT_OF_BOUNDS, span};
+
+const BLOCK: usize = 32;
+
+pub(super) fn find(name: &str) -> Option<General> {
+    Some(match name {
+        "search" => |env| {
+            let Some(text) = env.string(0)?.get(span(env.int(1), env.int(2))) else {
+                return env.throw(OUT_OF_BOUNDS, "");
+            };
+            env.give(search(text, env.string(3)?).map_or(-1, |at| env.int(1) + at as i32))
+        },
+        "equalRun" => |env| {
+            let Some(text) = env.string(0)?.get(env.int(1) as usize..) else { return env.throw(OUT_OF_BOUNDS, "") };
+            let blocks = text.as_chunks::<BLOCK>().0.iter().zip(env.string(2)?.as_chunks::<BLOCK>().0);
+            env.give((blocks.take_while(|(a, b)| a == b).count() * BLOCK) as i32)
+        },
+        _ => return None,
+    })
+}
+
+fn search(text: &[u16], sought: &[u16]) -> Option<usize> {
+    let (Some(first), Some(last)) = (sought.first(), sought.last()) else { return Some(0) };
+    let lasts = text.get(sought.len() - 1..)?;
+    // Few places have both ends right, so most blocks take one test.
+    let has_ends =
+        |(a, b): &(&[u16], &[u16])| a.iter().zip(*b).fold(false, |any, (a, b)| any | ((a == first) & (b == last)));
+    let blocks = text.chunks(BLOCK).zip(lasts.chunks(BLOCK)).enumerate().filter(|block| has_ends(&block.1));
+    let mut places = blocks.flat_map(|(index, block)| index * BLOCK..index * BLOCK + block.1.len());
+    places.find(|&at| text[at] == *first && text[at..].starts_with(sought))
+}
