@@ -60,6 +60,15 @@ fn a_cyclic_hierarchy() {
 }
 
 #[test]
+fn an_interface_with_a_superclass() {
+    let project = hello();
+    project.compile("odd", &[], &[("A", "interface A { @Interruptible void f(); } class B {}")]);
+    let class = Class { superclass: Some("B".into()), ..Class::parse(&project.read("odd/A.class")).unwrap() };
+    project.write("odd/A.class", class.encode().unwrap());
+    refuses_and_keeps_output(&project, "odd", &["A.java", "does not extend java.lang.Object"]);
+}
+
+#[test]
 fn duplicate_entries_are_refused_only_if_they_differ() {
     let project = hello();
     let with_twin = |second: &str| {

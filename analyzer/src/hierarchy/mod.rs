@@ -107,6 +107,9 @@ impl<'a> Hierarchy<'a> {
         let mut seen = FxHashSet::default();
         let mut queue = vec![class.clone()];
         while let Some(current) = queue.pop() {
+            if current.is_interface() && current.superclass.as_ref().is_none_or(|name| name != OBJECT) {
+                return broken(format!("the interface {} does not extend java.lang.Object", current.name.dotted()));
+            }
             for name in current.supertypes() {
                 if *name == class.name {
                     return broken("it is its own supertype".into());
