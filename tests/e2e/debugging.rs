@@ -89,7 +89,7 @@ fn debug(project: &Project, dialogue: &[(&str, &str)]) -> String {
         }
         writeln!(input, "{command}").unwrap();
     }
-    drop(input);
+    // The input stays open until jdb ends with the program, which it would otherwise leave suspended.
     output.read_to_end(&mut printed).unwrap();
     jdb.wait().unwrap();
     String::from_utf8(printed).unwrap()
