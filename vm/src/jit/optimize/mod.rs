@@ -42,6 +42,7 @@ pub(super) fn optimize(graph: &mut Graph) {
         simplify(graph);
     }
     let cfg = Cfg::of(graph);
+    hoist::delay_polls(graph, &cfg);
     stores::remove_overwritten(graph, &cfg);
     vectorize::vectorize(graph, &cfg);
 }
