@@ -8,7 +8,7 @@ use std::{
     ops::{Deref, DerefMut},
 };
 
-use vm::{Arguments, Builder, Error, Field, Guest, Method, Object, Result, StackFrame, Stopper, Vm};
+use vm::{Arguments, Builder, Error, Field, Guest, Method, Object, Prepared, Result, StackFrame, Stopper, Vm};
 
 use crate::RUNTIME_CLASSES;
 
@@ -62,12 +62,20 @@ struct Thread {
     strand: Object,
 }
 
+/// The Java executor of some threads.
+#[derive(Clone)]
+struct Rounds {
+    object: Object,
+    /// The call that makes one round.
+    one: Prepared<bool>,
+}
+
 /// All of an executor's state that is not in the guest.
 #[derive(Clone, Default)]
 struct Schedule {
     threads: Vec<Thread>,
-    /// The Java executor of these threads. It is made at the first step after they change.
-    rounds: Option<Object>,
+    /// Made at the first step after the threads change.
+    rounds: Option<Rounds>,
     /// While there is none: the index of the thread whose turn is next.
     next: usize,
 }
@@ -210,29 +218,30 @@ impl Executor {
                 self.schedule.rounds.insert(rounds)
             }
         };
-        self.vm.invoke(self.run, (rounds, count))
+        if count == 1 { self.vm.repeat(&rounds.one) } else { self.vm.invoke(self.run, (&rounds.object, count)) }
     }
 
     #[cold]
-    fn new_rounds(&mut self) -> Result<Object> {
+    fn new_rounds(&mut self) -> Result<Rounds> {
         let Schedule { threads, next, .. } = &self.schedule;
         let runnables: Vec<_> = threads.iter().map(|thread| &thread.runnable).collect();
         let runnables = self.vm.new_object_array(RUNNABLE, &runnables)?;
         let rounds = self.vm.new_object(JAVA_EXECUTOR, (&runnables,))?;
         self.vm.write(&rounds, self.current, ((next + threads.len() - 1) % threads.len()) as i32)?;
-        Ok(rounds)
+        Ok(Rounds { one: self.vm.prepare(self.run, (&rounds, 1))?, object: rounds })
     }
 
     /// Lets go of the Java executor, and remembers whose turn it is.
     fn reopen(&mut self) -> Result<()> {
         if let Some(rounds) = self.schedule.rounds.take() {
-            self.schedule.next = (self.vm.read(&rounds, self.current)? as usize + 1) % self.schedule.threads.len();
+            self.schedule.next =
+                (self.vm.read(&rounds.object, self.current)? as usize + 1) % self.schedule.threads.len();
         }
         Ok(())
     }
 
     fn last_thread(&self) -> &Thread {
-        let current = self.schedule.rounds.as_ref().and_then(|rounds| self.vm.read(rounds, self.current).ok());
+        let current = self.schedule.rounds.as_ref().and_then(|rounds| self.vm.read(&rounds.object, self.current).ok());
         &self.schedule.threads[current.map_or(self.schedule.next, |index| index as usize)]
     }
 

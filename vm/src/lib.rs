@@ -26,7 +26,7 @@ mod runtime;
 
 pub use api::{
     Arguments, Array, Builder, Element, Error, Exception, Field, FromGuest, Guest, IntoGuest, Jit, Method, Object,
-    Parameters, Result, Snapshot, StackFrame, Stats, Stopper, Vm,
+    Parameters, Prepared, Result, Snapshot, StackFrame, Stats, Stopper, Vm,
 };
 pub use heap::HeapStats;
 pub use link::{CORE_LIBRARY, Embedded};

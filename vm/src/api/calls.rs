@@ -32,6 +32,30 @@ impl<R> Clone for Method<R> {
 
 impl<R> Copy for Method<R> {}
 
+impl<R> Method<R> {
+    #[inline(always)]
+    fn resolve(self, machine: &Machine) -> Result<&'static link::Method, Fault> {
+        if self.machine == machine.handles.machine {
+            Ok(self.method.get())
+        } else {
+            usage("the method belongs to another VM")
+        }
+    }
+}
+
+/// A call with its arguments, checked once, for [`Guest::repeat`]. `R` is its result.
+pub struct Prepared<R> {
+    method: Method<R>,
+    /// Each is a handle, or else the word of a primitive or of null.
+    arguments: Box<[(Option<Object>, u64)]>,
+}
+
+impl<R> Clone for Prepared<R> {
+    fn clone(&self) -> Self {
+        Self { method: self.method, arguments: self.arguments.clone() }
+    }
+}
+
 type Candidates = Vec<&'static link::Method>;
 
 impl Machine {
@@ -87,19 +111,37 @@ impl Machine {
         usage(format!("the {receiver}arguments ({}) do not fit {}", given.join(", "), names.join(" or ")))
     }
 
-    /// Dispatches, initialises the class and calls. The values fit the method.
+    /// The values of a call of a method that has been looked up.
     #[inline(always)]
-    fn call_checked<R: FromGuest>(&self, mut method: &'static link::Method, values: &mut Values) -> Result<R, Fault> {
+    fn checked<R>(
+        &self,
+        method: Method<R>,
+        arguments: &impl Arguments,
+        values: &mut Values,
+    ) -> Result<&'static link::Method, Fault> {
+        let method = method.resolve(self)?;
+        arguments.lower_all(self, values)?;
+        if self.accepts(method, values)? { Ok(method) } else { self.mismatch(&[method], values) }
+    }
+
+    /// Initialises the class or dispatches, and gives the method to run. The values fit the method.
+    #[inline(always)]
+    fn target(&self, method: &'static link::Method, values: &mut Values) -> Result<&'static link::Method, Trap> {
         if method.is_static() {
             if method.owner.initialization.get() != link::Initialization::Done {
                 values.keeping(self, || self.initialize(method.owner))?;
             }
         } else if values.words()[0] == 0 {
-            return Err(Trap::null_pointer().into());
+            return Err(Trap::null_pointer());
         } else if !method.is_final() {
-            method = self.dispatch(self.class_of(Ref(values.words()[0])), method)?;
+            return self.dispatch(self.class_of(Ref(values.words()[0])), method);
         }
-        R::lift(self, self.invoke(method, values.words())?)
+        Ok(method)
+    }
+
+    #[inline(always)]
+    fn call_checked<R: FromGuest>(&self, method: &'static link::Method, values: &mut Values) -> Result<R, Fault> {
+        R::lift(self, self.invoke(self.target(method, values)?, values.words())?)
     }
 
     fn construct(&self, class: &'static Class, arguments: &impl Arguments) -> Result<Ref, Fault> {
@@ -217,15 +259,43 @@ impl Guest {
     #[inline]
     pub fn invoke<R: FromGuest>(&mut self, method: Method<R>, arguments: impl Arguments) -> Result<R> {
         self.enter(|machine| {
-            if method.machine != machine.handles.machine {
-                return usage("the method belongs to another VM");
+            let mut values = Values::new();
+            machine.call_checked(machine.checked(method, &arguments, &mut values)?, &mut values)
+        })
+    }
+
+    /// Checks a call once. A string or array that is made for an argument is then the same in every call.
+    pub fn prepare<R: FromGuest>(&mut self, method: Method<R>, arguments: impl Arguments) -> Result<Prepared<R>> {
+        self.enter(|machine| {
+            let mut values = Values::new();
+            let target = machine.target(machine.checked(method, &arguments, &mut values)?, &mut values)?;
+            let keep = |(storage, word)| {
+                ((storage == Storage::Reference && word != 0).then(|| Object(machine.handles.add(Ref(word)))), word)
+            };
+            Ok(Prepared {
+                method: Method { method: Addr::of(target), ..method },
+                arguments: values.iter().map(keep).collect(),
+            })
+        })
+    }
+
+    /// Makes a prepared call. This is the quickest way into the guest.
+    #[inline]
+    pub fn repeat<R: FromGuest>(&mut self, call: &Prepared<R>) -> Result<R> {
+        self.enter(|machine| {
+            let method = call.method.resolve(machine)?;
+            // A restore may have undone this.
+            if method.is_static() {
+                machine.initialize(method.owner)?;
             }
-            let (method, mut values) = (method.method.get(), Values::new());
-            arguments.lower_all(machine, &mut values)?;
-            if !machine.accepts(method, &values)? {
-                return machine.mismatch(&[method], &values);
+            let frame = machine.push_frame(method)?;
+            for (reg, (object, word)) in (0..).zip(&call.arguments) {
+                frame.set(
+                    reg,
+                    object.as_ref().map_or(Ok(*word), |object| object.resolve(machine).map(|object| object.0))?,
+                );
             }
-            machine.call_checked(method, &mut values)
+            R::lift(machine, machine.call_frame(method, frame)?)
         })
     }
 

@@ -8,7 +8,7 @@ mod owner;
 mod value;
 
 pub use builder::{Builder, Jit};
-pub use calls::Method;
+pub use calls::{Method, Prepared};
 pub use data::Field;
 pub use error::{Error, Exception, Result, StackFrame};
 pub use owner::{Guest, Snapshot, Stats, Stopper, Vm};

@@ -43,12 +43,14 @@ pub struct Guest {
 }
 
 impl Guest {
+    #[inline(always)]
     fn of(machine: &Addr) -> &Self {
         // SAFETY: with an empty tail, a guest is its first field.
         unsafe { &*(ptr::slice_from_raw_parts(ptr::from_ref(machine), 0) as *const Self) }
     }
 
     /// The result must be the machine's only `Guest` that is in use until it is dropped.
+    #[inline(always)]
     pub(super) fn of_mut(machine: &mut Addr) -> &mut Self {
         // SAFETY: as above.
         unsafe { &mut *(ptr::slice_from_raw_parts_mut(ptr::from_mut(machine), 0) as *mut Self) }
@@ -63,9 +65,13 @@ impl Guest {
     #[inline(always)]
     pub(super) fn enter<T>(&mut self, body: impl FnOnce(&Machine) -> Result<T, Fault>) -> Result<T> {
         let machine = self.machine();
-        // The error is boxed so that little has to be copied from one stack to the other.
-        let run = |outermost| body(machine).map_err(|fault| Box::new(machine.report(fault, outermost)));
-        machine.native_stack.enter(run).map_err(|error| *error)
+        let (mut body, mut result) = (Some(body), None);
+        // Only a pointer goes from one stack to the other. Copying more stalls the processor for longer than a tick takes.
+        let mut run = |outermost| {
+            result = body.take().map(|body| body(machine).map_err(|fault| Box::new(machine.report(fault, outermost))));
+        };
+        machine.native_stack.enter(&mut run);
+        result.expect("the body has run").map_err(|error| *error)
     }
 
     /// Collects the whole heap now.

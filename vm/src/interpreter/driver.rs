@@ -23,15 +23,19 @@ impl Machine {
     /// Calls a method. Its class is initialised, and the arguments fit it.
     #[inline(always)]
     pub fn invoke(&self, method: &'static Method, arguments: &[u64]) -> Result<u64, Trap> {
-        self.invoke_with(method, |frame| (0..).zip(arguments).for_each(|(reg, &value)| frame.set(reg, value)))
+        let frame = self.push_frame(method)?;
+        (0..).zip(arguments).for_each(|(reg, &value)| frame.set(reg, value));
+        self.call_frame(method, frame)
     }
 
-    /// The same, with a function that puts the arguments in place.
+    /// The first half of that. The caller then puts the arguments in place, without allocating.
     #[inline(always)]
-    pub fn invoke_with(&self, method: &'static Method, arguments: impl FnOnce(Frame)) -> Result<u64, Trap> {
-        self.check_stack()?;
-        let frame = Frame::push(self.stack_top.get(), method, self.boundary());
-        arguments(frame);
+    pub fn push_frame(&self, method: &'static Method) -> Result<Frame, Trap> {
+        self.check_stack().map(|()| Frame::push(self.stack_top.get(), method, self.boundary()))
+    }
+
+    #[inline(always)]
+    pub fn call_frame(&self, method: &'static Method, frame: Frame) -> Result<u64, Trap> {
         match self.compiled(method).map(|entry| self.call_compiled(entry, frame)) {
             None if method.native.borrow().is_some() => self.run_native(method, frame),
             None => self.run(Position::Entering(frame), None),

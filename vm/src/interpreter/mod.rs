@@ -97,6 +97,7 @@ impl Frame {
         self.slot(reg).write(value);
     }
 
+    #[inline(always)]
     pub fn method(self) -> &'static Method {
         self.0.minus(HEADER).read::<Addr>().get()
     }

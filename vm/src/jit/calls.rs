@@ -113,11 +113,11 @@ impl Machine {
                 return Ok(0);
             }
         };
-        self.invoke_with(method, |frame| {
-            (0..)
-                .zip(&method.parameters)
-                .for_each(|(reg, &kind)| frame.set(reg, normalized(Some(kind), argument(reg.into()))));
-        })
+        let frame = self.push_frame(method)?;
+        (0..)
+            .zip(&method.parameters)
+            .for_each(|(reg, &kind)| frame.set(reg, normalized(Some(kind), argument(reg.into()))));
+        self.call_frame(method, frame)
     }
 
     /// Writes the interpreter's frames for a compiled one, and gives the innermost. `result` is kept up to date.

@@ -188,6 +188,7 @@ impl Method {
         self.parameters.iter().scan(0, |slot, kind| Some(std::mem::replace(slot, *slot + kind.slots())))
     }
 
+    #[inline]
     pub fn is_static(&self) -> bool {
         self.access.contains(MethodAccessFlags::STATIC)
     }

@@ -35,9 +35,9 @@ impl NativeStack {
 
     /// Runs `body` on this stack. Its argument says whether the host is calling from outside any guest code.
     #[inline(always)]
-    pub fn enter<T>(&self, body: impl FnOnce(bool) -> T) -> T {
+    pub fn enter(&self, body: &mut impl FnMut(bool)) {
         match self.stack.try_borrow_mut() {
-            Ok(mut stack) => corosensei::on_stack(&mut *stack, || body(true)),
+            Ok(mut stack) => corosensei::on_stack(&mut *stack, move || body(true)),
             Err(_) => body(false),
         }
     }

@@ -101,6 +101,31 @@ fn objects_calls_fields_and_arrays() {
 }
 
 #[test]
+fn a_prepared_call_follows_its_objects_and_survives_a_restore() {
+    let source = "public class Tally {
+        static int start = Integer.parseInt(\"5\");
+        long sum;
+        static int next() { return start++; }
+        long add(String text, Object nothing, long step) { return sum += text.length() + step + (nothing == null ? 0 : 1); }
+    }
+    class Twice extends Tally { long add(String text, Object nothing, long step) { return super.add(text, nothing, 2 * step); } }";
+    let classes = Classes::compile(&[("Tally", source)]);
+    let (mut vm, mut other) = (classes.vm().build().unwrap(), classes.vm().build().unwrap());
+    let (empty, next) = (vm.snapshot(), vm.method::<i32>("Tally", "next").unwrap());
+    let (add, object) = (vm.method::<i64>("Tally", "add").unwrap(), vm.new_object("Twice", ()).unwrap());
+    assert!(vm.prepare(add, (&object, "abc", None::<&str>, 10)).is_err());
+    let (add, next) = (vm.prepare(add, (&object, "abc", None::<&str>, 10i64)).unwrap(), vm.prepare(next, ()).unwrap());
+    for round in 1..4 {
+        vm.collect();
+        assert_eq!((vm.repeat(&add).unwrap(), vm.repeat(&next).unwrap()), (23 * round, 4 + round as i32));
+    }
+    assert!(other.repeat(&next).unwrap_err().to_string().contains("another VM"));
+    vm.restore(&empty).unwrap();
+    assert_eq!(vm.repeat(&next).unwrap(), 5);
+    assert!(vm.repeat(&add).unwrap_err().to_string().contains("outdated"));
+}
+
+#[test]
 fn misuse_is_an_error() {
     let (mut vm, mut other) = (builder().build().unwrap(), builder().build().unwrap());
     let (thing, text) =
