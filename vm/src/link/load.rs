@@ -241,7 +241,6 @@ impl Machine {
                 all_interfaces,
                 fields,
                 methods: OnceCell::new(),
-
                 fields_end,
                 initialization: Cell::new(if file.is_some() {
                     Initialization::NotStarted

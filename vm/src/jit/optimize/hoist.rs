@@ -47,18 +47,6 @@ pub(super) fn hoist(graph: &mut Graph, cfg: &Cfg) {
     }
 }
 
-/// Looks for a request to stop on each jump back, and no longer at the head. Many loops make no turn, or one.
-pub(super) fn delay_polls(graph: &mut Graph, cfg: &Cfg) {
-    for found in &cfg.loops {
-        let latches = graph[found.head].predecessors.iter().filter(|&&from| cfg.is_retreating(from, found.head));
-        let poll = graph[found.head].nodes.iter().position(|&node| graph[node].op == Op::Poll);
-        if let (&[&latch], Some(poll)) = (&latches.collect::<Vec<_>>()[..], poll) {
-            let poll = graph[found.head].nodes.remove(poll);
-            graph[latch].nodes.push(poll);
-        }
-    }
-}
-
 impl Hoister<'_> {
     fn is_frequent(&self, found: &Loop, block: B) -> bool {
         let frequency = self.graph[block].frequency;

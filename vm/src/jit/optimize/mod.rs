@@ -6,6 +6,7 @@ mod clean;
 mod escape;
 mod hoist;
 mod induction;
+mod polls;
 mod rewrite;
 mod select;
 mod simplify;
@@ -42,7 +43,7 @@ pub(super) fn optimize(graph: &mut Graph) {
         simplify(graph);
     }
     let cfg = Cfg::of(graph);
-    hoist::delay_polls(graph, &cfg);
+    polls::delay_polls(graph, &cfg);
     stores::remove_overwritten(graph, &cfg);
     vectorize::vectorize(graph, &cfg);
 }
