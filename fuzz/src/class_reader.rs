@@ -5,6 +5,5 @@ use tickweave_fuzz::{decode, mutate, targets};
 libfuzzer_sys::fuzz_target!(|input: &[u8]| decode(input).1.iter().for_each(|(_, class)| _ = targets::read(class)));
 
 libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, most: usize, seed: u32| {
-    let room = most.max(size);
-    mutate(&mut buffer[..room], size, seed, 1).min(most)
+    mutate(buffer, size, most, seed, 1)
 });

@@ -30,8 +30,8 @@ pub fn decode(input: &[u8]) -> (Rng, Files) {
     (Rng::with_seed(options.into()), files)
 }
 
-/// Changes the first `size` bytes of `buffer` into another input of at most `most_classes`, and gives its size.
-pub fn mutate(buffer: &mut [u8], size: usize, seed: u32, most_classes: usize) -> usize {
+/// Changes the first `size` bytes of `buffer` into an input of at most `most_bytes` and `most_classes`. Gives its size.
+pub fn mutate(buffer: &mut [u8], size: usize, most_bytes: usize, seed: u32, most_classes: usize) -> usize {
     let rng = &mut Rng::with_seed(seed.into());
     let mut files = decode(&buffer[..size]).1;
     if files.is_empty() || rng.u8(..100) == 0 {
@@ -54,7 +54,7 @@ pub fn mutate(buffer: &mut [u8], size: usize, seed: u32, most_classes: usize) ->
     for (_, class) in files {
         input.extend((class.len() as u16).to_le_bytes().iter().chain(&*class));
     }
-    let size = input.len().min(buffer.len());
+    let size = input.len().min(most_bytes);
     buffer[..size].copy_from_slice(&input[..size]);
     size
 }

@@ -8,6 +8,5 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 libfuzzer_sys::fuzz_mutator!(|buffer: &mut [u8], size: usize, most: usize, seed: u32| {
-    let room = most.max(size);
-    mutate(&mut buffer[..room], size, seed, usize::MAX).min(most)
+    mutate(buffer, size, most, seed, usize::MAX)
 });

@@ -50,22 +50,26 @@ fn truncated_and_misplaced_classes() {
     refuses_and_keeps_output(&project, "backslash.jar", &["forward slashes"]);
 }
 
+/// Compiles `source`, and then makes its `A` extend its `B`, which no compiler would accept.
+fn refuses_forced_superclass(source: &str, message: &str) {
+    let project = hello();
+    project.compile("odd", &[], &[("A", source)]);
+    let class = Class { superclass: Some("B".into()), ..Class::parse(&project.read("odd/A.class")).unwrap() };
+    project.write("odd/A.class", class.encode().unwrap());
+    refuses_and_keeps_output(&project, "odd", &["A.java", message]);
+}
+
 #[test]
 fn a_cyclic_hierarchy() {
-    let project = hello();
-    project.compile("cycle", &[], &[("A", "class A { @Interruptible void f() {} } class B extends A {}")]);
-    let class = Class { superclass: Some("B".into()), ..Class::parse(&project.read("cycle/A.class")).unwrap() };
-    project.write("cycle/A.class", class.encode().unwrap());
-    refuses_and_keeps_output(&project, "cycle", &["A.java", "its own supertype"]);
+    refuses_forced_superclass("class A { @Interruptible void f() {} } class B extends A {}", "its own supertype");
 }
 
 #[test]
 fn an_interface_with_a_superclass() {
-    let project = hello();
-    project.compile("odd", &[], &[("A", "interface A { @Interruptible void f(); } class B {}")]);
-    let class = Class { superclass: Some("B".into()), ..Class::parse(&project.read("odd/A.class")).unwrap() };
-    project.write("odd/A.class", class.encode().unwrap());
-    refuses_and_keeps_output(&project, "odd", &["A.java", "does not extend java.lang.Object"]);
+    refuses_forced_superclass(
+        "interface A { @Interruptible void f(); } class B {}",
+        "does not extend java.lang.Object",
+    );
 }
 
 #[test]
