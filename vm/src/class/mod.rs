@@ -30,12 +30,14 @@ pub(crate) use side_table::SideTable;
 use crate::heap::{Shape, Static, Storage};
 
 pub(crate) const STRING: &str = "java/lang/String";
+/// Its instances are arrays of words that only native methods can see.
+pub(crate) const OPAQUE: &str = "jdk/internal/misc/Opaque";
 /// The depth of superclasses up to which a type check is one comparison.
 pub(crate) const DISPLAY: usize = 8;
 
 /// Whether only the core library may have a class of this name.
 pub(crate) fn is_core_name(name: &str) -> bool {
-    name.starts_with("java/") || name.starts_with("jdk/")
+    name.starts_with("java/") || name.starts_with("jdk/") || name.starts_with("sun/")
 }
 
 #[repr(C)]
@@ -99,6 +101,11 @@ impl Class {
 
     pub fn is_core(&self) -> bool {
         is_core_name(&self.name)
+    }
+
+    pub fn descriptor(&self) -> String {
+        let primitive = descriptor::PRIMITIVES.iter().find(|primitive| self.is_primitive() && self.name == primitive.1);
+        primitive.map_or_else(|| descriptor::of_class(&self.name), |primitive| primitive.0.into())
     }
 
     pub fn package(&self) -> &str {
@@ -176,6 +183,33 @@ pub(crate) struct Field {
     pub offset: usize,
     /// Where a static field is.
     pub slot: Option<Static>,
+    pub finality: Finality,
+}
+
+/// Settles between the compiler, which takes a final instance field to be constant, and reflection, which may write it.
+#[derive(Default)]
+pub(crate) struct Finality {
+    is_relied_on: AtomicBool,
+    is_open: AtomicBool,
+}
+
+impl Finality {
+    /// Says whether the field is still closed, so that compiled code may rely on it.
+    #[cfg(feature = "jit")]
+    pub fn rely(&self) -> bool {
+        self.is_relied_on.store(!self.is_open(), Relaxed);
+        !self.is_open()
+    }
+
+    /// Says whether there may be compiled code that has relied on it.
+    pub fn open(&self) -> bool {
+        self.is_open.store(true, Relaxed);
+        self.is_relied_on.swap(false, Relaxed)
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open.load(Relaxed)
+    }
 }
 
 /// A field with the class that declares it.

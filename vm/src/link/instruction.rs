@@ -71,7 +71,9 @@ impl Linker {
         // Before Java 9, any method of the class could write a final field.
         let lenient = owner.file.as_ref().is_some_and(|file| file.version < 53);
         let initializer = if field.is_static() { "<clinit>" } else { "<init>" };
-        let may_write = !field.is_final() || owner == user.owner && (lenient || user.name == initializer);
+        let is_reflection = user.owner.host.is_some() && field.finality.is_open();
+        let may_write =
+            !field.is_final() || is_reflection || owner == user.owner && (lenient || user.name == initializer);
         let is_write = matches!(op, FieldOp::Put | FieldOp::PutStatic);
         if is_write && !may_write {
             let message = format!("{user} cannot change the final field {owner}.{}", field.name);
@@ -102,6 +104,9 @@ impl Linker {
             return Ok(
                 self.direct_call(unlinked, string.declared_method("create", &member.descriptor).ok_or_else(missing)?)
             );
+        }
+        if let Some(adapter) = self.link_polymorphic(kind, member)? {
+            return Ok(self.direct_call(unlinked, adapter));
         }
         let (named, method) = self.resolve_method(user, member)?;
         if method.is_static() != (kind == InvokeKind::Static) {

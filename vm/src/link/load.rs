@@ -15,7 +15,7 @@ use super::{
     source::{MAX_ENTRY, find_embedded},
 };
 use crate::{
-    class::{Class, Column, DISPLAY, Field, Method, MethodId, STRING, is_core_name},
+    class::{Class, Column, DISPLAY, Field, Method, MethodId, OPAQUE, STRING, is_core_name},
     heap::{Shape, Storage, object::FIELDS},
 };
 
@@ -182,9 +182,7 @@ impl Linker {
         if let Some(array) = component.array.get() {
             return Ok(array);
         }
-        let primitive =
-            descriptor::PRIMITIVES.iter().find(|primitive| component.is_primitive() && component.name == primitive.1);
-        let element = primitive.map_or_else(|| descriptor::of_class(&component.name), |primitive| primitive.0.into());
+        let element = component.descriptor();
         if element == "V" || element.bytes().take_while(|&byte| byte == b'[').count() == 255 {
             return Err(LinkError::new(
                 "java/lang/IllegalArgumentException",
@@ -211,6 +209,8 @@ impl Linker {
             Shape::array(Storage::of(&name[1..]))
         } else if name == STRING {
             Shape::array(Storage::Char)
+        } else if name == OPAQUE {
+            Shape::array(Storage::Long)
         } else {
             let inherited = superclass.iter().flat_map(|class| class.shape.references.iter().copied());
             let own = fields.iter().filter(|field| !field.is_static() && field.storage == Storage::Reference);
@@ -270,6 +270,7 @@ impl Linker {
             storage: Storage::of(&field.descriptor),
             offset: 0,
             slot: None,
+            finality: Default::default(),
         };
         let mut fields: Box<[_]> = file.iter().flat_map(|file| &file.fields).map(declare).collect();
         let mut by_size: Vec<_> = fields.iter_mut().collect();

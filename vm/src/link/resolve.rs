@@ -102,7 +102,7 @@ impl Linker {
     }
 
     /// A class whose claim to a nest fails is its own host.
-    fn nest_host(&self, class: &'static Class) -> &'static Class {
+    pub fn nest_host(&self, class: &'static Class) -> &'static Class {
         class.nest_host.get_or_init(|| {
             let claimed = class.file.as_ref().and_then(|file| self.load(&file.nest_host()).ok());
             let accepts = |host: &&Class| {

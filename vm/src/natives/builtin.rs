@@ -81,5 +81,5 @@ fn describe_method<'s>(call: &Call<'s>) -> Outcome<'s> {
         1 => Some(method.name.clone()),
         _ => method.owner.source_file(),
     };
-    super::reflect::give_text(call, text.as_deref())
+    super::classes::give_text(call, text.as_deref())
 }

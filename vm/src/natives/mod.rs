@@ -3,6 +3,8 @@
 mod arrays;
 mod big;
 mod builtin;
+mod classes;
+mod declarations;
 mod floats;
 mod host;
 mod instructions;
@@ -14,6 +16,7 @@ mod strict;
 #[cfg(test)]
 mod tests;
 mod text;
+mod zip;
 
 use std::ops::Range;
 
@@ -29,6 +32,8 @@ type Table = &'static [(&'static str, &'static [Native])];
 static TABLES: &[Table] = &[
     instructions::TABLE,
     builtin::TABLE,
+    classes::TABLE,
+    declarations::TABLE,
     reflect::TABLE,
     arrays::TABLE,
     big::TABLE,
@@ -37,6 +42,7 @@ static TABLES: &[Table] = &[
     math::TABLE,
     search::TABLE,
     text::TABLE,
+    zip::TABLE,
 ];
 
 pub(crate) fn find(method: &Method) -> Option<&'static Native> {

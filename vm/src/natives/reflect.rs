@@ -1,150 +1,110 @@
-//! Reflection.
+//! What reflection does: reaching members, making objects, and finding its caller.
 
-use classfile::{ClassAccessFlags, MethodAccessFlags};
+use std::ops::ControlFlow;
 
-use super::{Table, general};
-use crate::{
-    class::Class,
-    runtime::{Call, Outcome, Shortcut, Trap, Value},
+use super::{
+    Table,
+    classes::{class, give_class},
+    declarations::{FIELD, malformed},
+    general,
 };
+use crate::{
+    class::{Class, FieldRef},
+    runtime::{Call, Handle, Outcome, Scope, Trap, Value},
+};
+
+const REFLECTION: &str = "jdk/internal/reflect/Reflection";
 
 pub(super) const TABLE: Table = &[
     (
-        "java/lang/Class",
+        "jdk/internal/reflect/Declaration",
         &[
-            general("findName", "()Ljava/lang/String;", |call| give_text(call, Some(&class(call, 0)?.to_string()))),
-            general("isPrimitive", "()Z", |call| Ok(class(call, 0)?.is_primitive().into())),
-            general("isInstance", "(Ljava/lang/Object;)Z", is_instance).with(Shortcut::IsInstance),
-            general("isAssignableFrom", "(Ljava/lang/Class;)Z", is_assignable).with(Shortcut::IsAssignable),
-            general("findSuperclass", "()Ljava/lang/Class;", superclass),
-            general("findComponent", "()Ljava/lang/Class;", |call| give_class(call, class(call, 0)?.component)),
-            general("getInterfaces", "()[Ljava/lang/Class;", interfaces),
-            general("findModifiers", "()I", modifiers),
-            general("innerName", "()Ljava/lang/String;", inner_name),
-            general("methodText", "(IZ)Ljava/lang/String;", method_text),
-            general("methodModifiers", "(I)I", method_modifiers),
-            general("enumValues", "()[Ljava/lang/Object;", enum_values),
-            general("construct", "()Ljava/lang/Object;", construct),
-            general("primitive", "(Ljava/lang/String;)Ljava/lang/Class;", primitive),
-            general("find", "(Ljava/lang/String;Z)Ljava/lang/Class;", find),
+            general("accessor", "(Ljava/lang/Class;IILjava/lang/Class;)Ljdk/internal/reflect/Accessor;", accessor),
+            general("open", "(Ljava/lang/Class;I)V", |call| {
+                call.scope.open_field(field(class(call, 0)?, call.get(1))?).map(|()| Value::Void)
+            }),
         ],
     ),
     (
-        "java/lang/reflect/Array",
+        REFLECTION,
         &[
-            general("newInstance", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array),
-            general("getLength", "(Ljava/lang/Object;)I", array_length),
+            general("getCallerClass", "()Ljava/lang/Class;", caller),
+            general("isCore", "(Ljava/lang/Class;)Z", is_core),
+            general("allocate", "(Ljava/lang/Class;)Ljava/lang/Object;", allocate),
         ],
+    ),
+    (
+        "java/lang/reflect/Proxy",
+        &[general("generate", "([Ljava/lang/Class;[Ljava/lang/String;)Ljava/lang/reflect/Proxy;", proxy)],
     ),
 ];
 
-fn class(call: &Call<'_>, index: usize) -> Result<&'static Class, Trap> {
-    call.scope.class_behind(call.object(index)?).ok_or_else(Trap::null_pointer)
+fn field(owner: &'static Class, index: i32) -> Result<FieldRef, Trap> {
+    owner.fields().nth(index as usize).ok_or_else(|| malformed(owner))
 }
 
-fn give_class<'s>(call: &Call<'s>, class: Option<&Class>) -> Outcome<'s> {
-    Ok(Value::Reference(class.map(|class| call.scope.mirror(class)).transpose()?))
-}
-
-pub(super) fn give_text<'s>(call: &Call<'s>, text: Option<&str>) -> Outcome<'s> {
-    Ok(Value::Reference(text.map(|text| call.scope.new_string(text)).transpose()?))
-}
-
-fn is_instance<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let class = class(call, 0)?;
-    Ok(call.argument(1).object().is_some_and(|object| call.scope.is_instance(object, class)).into())
-}
-
-fn is_assignable<'s>(call: &Call<'s>) -> Outcome<'s> {
-    Ok(call.scope.linker.classes.is_subtype(class(call, 1)?, class(call, 0)?).into())
-}
-
-fn superclass<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let class = class(call, 0)?;
-    give_class(call, class.superclass.filter(|_| !class.is_interface()))
-}
-
-fn interfaces<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let (interfaces, array) = (&class(call, 0)?.interfaces, call.scope.linker.load("[Ljava/lang/Class;")?);
-    Ok(call
-        .scope
-        .new_references(array, interfaces.len() as i32, |scope, index| scope.mirror(interfaces[index]))?
-        .into())
-}
-
-fn modifiers<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let class = class(call, 0)?;
-    let element = std::iter::successors(Some(class), |class| class.component).last().unwrap_or(class);
-    let mut access = element.nesting().map_or(element.access.bits(), |inner| inner.access);
-    if element != class {
-        // An array is as visible as its elements. A nested class has the same bits for that as a method.
-        let visibility = MethodAccessFlags::PUBLIC | MethodAccessFlags::PROTECTED | MethodAccessFlags::PRIVATE;
-        access = access & visibility.bits() | (ClassAccessFlags::ABSTRACT | ClassAccessFlags::FINAL).bits();
+fn accessor<'s>(call: &Call<'s>) -> Outcome<'s> {
+    let (owner, index, made, linker) = (class(call, 0)?, call.get::<i32>(2), class(call, 3)?, &call.scope.linker);
+    let (accessor, initializes) = if call.get::<i32>(1) == FIELD {
+        let field = field(owner, index)?;
+        (linker.field_accessor(field)?, field.is_static())
+    } else {
+        let method = owner.methods().iter().find(|method| i32::from(method.index) == index);
+        let method = method.ok_or_else(|| malformed(owner))?;
+        (linker.method_accessor(method, made)?, method.is_static() || method.name == "<init>")
+    };
+    // Here its failure is not taken for one of the member.
+    if initializes {
+        call.scope.initialize(made)?;
     }
-    Ok(i32::from(access & !ClassAccessFlags::SUPER.bits()).into())
+    Ok(call.scope.new_object(accessor)?.into())
 }
 
-fn inner_name<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let nesting = class(call, 0)?.nesting();
-    give_text(call, nesting.as_ref().map(|inner| inner.simple_name.as_deref().unwrap_or_default()))
-}
-
-fn declaration(call: &Call<'_>) -> Result<Option<&'static classfile::Method>, Trap> {
-    Ok(class(call, 0)?.file.as_ref().and_then(|file| file.methods.get(call.get::<i32>(1) as usize)))
-}
-
-fn method_text<'s>(call: &Call<'s>) -> Outcome<'s> {
-    give_text(call, declaration(call)?.map(|method| if call.get(2) { &*method.descriptor } else { &*method.name }))
-}
-
-fn method_modifiers<'s>(call: &Call<'s>) -> Outcome<'s> {
-    Ok(declaration(call)?.map_or(0, |method| i32::from(method.access.bits())).into())
-}
-
-fn enum_values<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let class = class(call, 0)?;
-    match class.declared_method("values", &format!("()[L{};", class.name)) {
-        Some(values) if values.is_static() && class.access.contains(ClassAccessFlags::ENUM) => {
-            call.scope.call(values, &[])
+fn caller<'s>(call: &Call<'s>) -> Outcome<'s> {
+    let is_reflective = |class: &Class| {
+        let packages = ["java/lang/reflect/", "java/lang/invoke/", "jdk/internal/reflect/", "sun/reflect/Refl"];
+        class.name == "java/lang/Class" || packages.iter().any(|start| class.name.starts_with(start))
+    };
+    let (mut has_passed_asker, mut found) = (false, None);
+    call.scope.for_methods(|method, _| {
+        if has_passed_asker && !is_reflective(method.owner) {
+            found = Some(method.owner.host.unwrap_or(method.owner));
+            return ControlFlow::Break(());
         }
-        _ => Ok(Value::NULL),
-    }
+        has_passed_asker |= method.owner.name != REFLECTION;
+        ControlFlow::Continue(())
+    });
+    give_class(call, found)
 }
 
-fn construct<'s>(call: &Call<'s>) -> Outcome<'s> {
+fn is_core<'s>(call: &Call<'s>) -> Outcome<'s> {
+    let class = call.argument(0).object().and_then(|mirror| call.scope.class_behind(mirror));
+    let element = std::iter::successors(class, |class| class.component).last();
+    Ok(element.is_some_and(|class| class.is_core() || class.is_primitive()).into())
+}
+
+fn allocate<'s>(call: &Call<'s>) -> Outcome<'s> {
     let class = class(call, 0)?;
-    // The core library's other constructors would give the guest what only the VM may make.
-    let allowed = |access: MethodAccessFlags| !class.is_core() || access.contains(MethodAccessFlags::PUBLIC);
-    let constructor =
-        class.declared_method("<init>", "()V").filter(|method| class.is_instantiable() && allowed(method.access));
-    let Some(constructor) = constructor else { return Ok(Value::NULL) };
+    if !class.can_start_empty() {
+        return Err(Trap::raise("java/lang/InstantiationException", class.to_string()));
+    }
     call.scope.initialize(class)?;
-    let object = call.scope.new_object(class)?.into();
-    call.scope.call(constructor, &[object])?;
-    Ok(object)
+    Ok(call.scope.new_object(class)?.into())
 }
 
-fn primitive<'s>(call: &Call<'s>) -> Outcome<'s> {
-    give_class(call, call.scope.linker.primitive(&call.object(0)?.text())?)
+fn proxy<'s>(call: &Call<'s>) -> Outcome<'s> {
+    let interfaces = map_elements(call.scope, call.object(0)?, |mirror| call.scope.class_behind(mirror))?;
+    let signatures = map_elements(call.scope, call.object(1)?, |text| Some(text.text()))?;
+    let class = call.scope.linker.proxy(&interfaces, &signatures)?;
+    call.scope.initialize(class)?;
+    Ok(call.scope.new_object(class)?.into())
 }
 
-fn find<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let name = call.object(0)?.text();
-    let is_name = !name.contains('/') && (name.starts_with('[') || !name.contains(';'));
-    let class = if is_name { call.scope.linker.find_class(&name.replace('.', "/"))? } else { None };
-    if let Some(class) = class.filter(|class| call.get(1) && class.component.is_none()) {
-        call.scope.initialize(class)?;
-    }
-    give_class(call, class)
-}
-
-fn new_array<'s>(call: &Call<'s>) -> Outcome<'s> {
-    Ok(call.scope.new_array(call.scope.linker.array_of(class(call, 0)?)?, call.get(1))?.into())
-}
-
-fn array_length<'s>(call: &Call<'s>) -> Outcome<'s> {
-    match call.object(0)? {
-        array if array.class().component.is_some() => Ok((array.length() as i32).into()),
-        _ => Err(Trap::raise("java/lang/IllegalArgumentException", "Argument is not an array")),
-    }
+fn map_elements<T>(
+    scope: &Scope<'_>,
+    array: Handle<'_>,
+    map: impl Fn(Handle<'_>) -> Option<T>,
+) -> Result<Vec<T>, Trap> {
+    let element = |index| scope.scope().element(array, index)?.and_then(&map).ok_or_else(Trap::null_pointer);
+    (0..array.length()).map(element).collect()
 }

@@ -24,7 +24,7 @@ pub(crate) struct Host {
 }
 
 /// A [`Call`] that can borrow the heap. Whatever allocates or writes takes `&mut self`, which ends those borrows.
-pub(crate) struct Env<'s>(&'s Call<'s>);
+pub(crate) struct Env<'s>(pub(super) &'s Call<'s>);
 
 impl<'s> Env<'s> {
     pub(super) fn new(call: &'s Call<'s>) -> Self {

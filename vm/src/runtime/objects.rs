@@ -43,6 +43,17 @@ impl Runtime {
         *hash
     }
 
+    /// Lets reflection write a field, which compiled code may have taken to be constant.
+    pub fn open_field(&self, field: FieldRef) -> Result<(), Trap> {
+        if field.is_final() && field.is_static() {
+            return Err(Trap::raise("java/lang/UnsupportedOperationException", format!("{field} is a constant")));
+        }
+        if field.finality.open() {
+            self.engine().discard_code();
+        }
+        Ok(())
+    }
+
     /// The class that a `java.lang.Class` stands for. The reference must point to one.
     #[inline]
     pub unsafe fn mirrored(&self, mirror: Ref) -> &'static Class {

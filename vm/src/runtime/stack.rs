@@ -85,7 +85,7 @@ impl NativeStack {
     }
 
     /// Innermost first.
-    pub(super) fn try_for_frames(&self, mut each: impl FnMut(&dyn Frames) -> ControlFlow<()>) -> ControlFlow<()> {
+    fn try_for_frames(&self, mut each: impl FnMut(&dyn Frames) -> ControlFlow<()>) -> ControlFlow<()> {
         // SAFETY: a segment is in the list only while its call is under way, and that is outside this one.
         let follow = |address: Option<Addr>| address.map(|address| unsafe { address.get::<Segment>() });
         std::iter::successors(follow(self.innermost.get()), |segment| follow(segment.outer))
@@ -101,6 +101,11 @@ impl NativeStack {
 }
 
 impl Runtime {
+    /// Passes on each method that is running, as [`Frames::for_methods`] does.
+    pub fn for_methods(&self, mut each: impl FnMut(&'static Method, Option<Pc>) -> ControlFlow<()>) {
+        let _ = self.native_stack.try_for_frames(|frames| frames.for_methods(&mut each));
+    }
+
     /// Before anything that nests on the native stack.
     #[inline(always)]
     pub fn check_stack(&self) -> Result<(), Trap> {

@@ -134,17 +134,15 @@ impl Scope<'_> {
     /// Pairs of a method's id and a line. It leaves out generated code, and the making of an exception of `class`.
     pub fn backtrace(&self, class: Option<&'static Class>) -> Result<Handle<'_>, Trap> {
         let mut pairs = Vec::with_capacity(64);
-        let _ = self.native_stack.try_for_frames(|frames| {
-            frames.for_methods(&mut |method, pc| {
-                let is_making = pairs.is_empty()
-                    && class.is_some_and(|class| class.extends(method.owner))
-                    && matches!(method.name.as_str(), "<init>" | "fillInStackTrace" | "capture");
-                if method.owner.host.is_none() && !is_making {
-                    let line = pc.zip(self.linker.translated(method)).map(|(pc, code)| code.places[pc as usize].line);
-                    pairs.extend([method.id.0 as i32, line.filter(|&line| line != 0).map_or(-1, i32::from)]);
-                }
-                if pairs.len() < 2 * MAX_TRACE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            })
+        self.for_methods(|method, pc| {
+            let is_making = pairs.is_empty()
+                && class.is_some_and(|class| class.extends(method.owner))
+                && matches!(method.name.as_str(), "<init>" | "fillInStackTrace" | "capture");
+            if method.owner.host.is_none() && !is_making {
+                let line = pc.zip(self.linker.translated(method)).map(|(pc, code)| code.places[pc as usize].line);
+                pairs.extend([method.id.0 as i32, line.filter(|&line| line != 0).map_or(-1, i32::from)]);
+            }
+            if pairs.len() < 2 * MAX_TRACE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         self.new_filled(self.linker.load("[I")?, &pairs, Room::Reserve)
     }

@@ -108,7 +108,7 @@ fn the_manual_lists_every_class() -> Result<(), Failed> {
     for (name, path) in javac::files_under(LIBRARY.as_ref())? {
         let (package, class) = name.trim_end_matches(".class").rsplit_once('/').ok_or("a class has no package")?;
         let public = Class::parse(&fs::read(path)?)?.access.contains(ClassAccessFlags::PUBLIC);
-        if public && !class.contains('$') && package != "java/lang/invoke" {
+        if public && !class.contains('$') && !package.starts_with("jdk/") {
             packages.entry(package.replace('/', ".")).or_default().push(class.to_owned());
         }
     }

@@ -173,7 +173,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn place(&self, field: FieldId, storage: Storage) -> Place {
-        Place::Field(FieldId { is_final: field.is_final && field.owner.keeps_finals(), ..field }, storage)
+        let declared = field.owner.fields.iter().find(|declared| declared.offset == field.offset as usize);
+        let is_final = field.is_final && field.owner.keeps_finals() && declared.is_some_and(|it| it.finality.rely());
+        Place::Field(FieldId { is_final, ..field }, storage)
     }
 
     /// A value as a field holds it, as far as the store itself does not see to that.

@@ -2,7 +2,7 @@
 
 use classfile::{Condition, Constant, Dynamic, Insn, InvokeKind, Kind, Label, OBJECT, Text, convert, descriptor};
 
-use super::{Generated, OBJECT_TYPE, STRING_TYPE, Writer, malformed};
+use super::{Generated, OBJECT_TYPE, STRING_TYPE, Writer, capitalized, malformed};
 
 /// Past the arguments, whatever their size.
 const VALUE_SLOT: u16 = 3;
@@ -108,12 +108,6 @@ impl Writer {
         };
         let widened = Kind::of(source).map_or_else(malformed, Ok)?.descriptor();
         if widened != wanted && !matches!((widened, wanted), ("I", "J" | "D") | ("F", "D")) {
-            let word = |type_| {
-                descriptor::type_name(type_)
-                    .char_indices()
-                    .map(|(at, c)| if at == 0 { c.to_ascii_uppercase() } else { c })
-                    .collect::<String>()
-            };
             let source_box = descriptor::box_of(source).map_or_else(malformed, Ok)?;
             self.0.extend([VALUE, Insn::CheckCast(source_box.into())]);
             self.call(
@@ -122,7 +116,7 @@ impl Writer {
                 &format!("{}Value", descriptor::type_name(source)),
                 format!("(){source}"),
             );
-            let test = format!("is{}To{}Exact", word(widened), word(wanted));
+            let test = format!("is{}To{}Exact", capitalized(widened), capitalized(wanted));
             self.call(InvokeKind::Static, "java/lang/runtime/ExactConversionsSupport", &test, format!("({widened})Z"));
             self.add(Insn::If(Condition::Zero, otherwise));
         }

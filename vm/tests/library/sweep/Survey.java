@@ -41,10 +41,10 @@ public class Survey {
         return exceptions.stream().anyMatch(line -> line.startsWith(rule) && label.matches(line.substring(rule.length())));
     }
 
-    /** The classes of java.lang.invoke are there only for javac. */
+    /** Guests cannot name the classes of jdk.internal. */
     static boolean isPublic(String name) {
         boolean outerIsPublic = !name.contains("$") || isPublic(name.substring(0, name.lastIndexOf('$')));
-        return outerIsPublic && LIBRARY.get(name).flags().has(AccessFlag.PUBLIC) && !name.startsWith("java.lang.invoke.");
+        return outerIsPublic && LIBRARY.get(name).flags().has(AccessFlag.PUBLIC) && !name.startsWith("jdk.internal.");
     }
 
     /** Gathers the visible members, each with whether it is static. */
