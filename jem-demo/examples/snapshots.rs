@@ -6,7 +6,7 @@ use jem_demo::{C64, CYCLES_PER_FRAME};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut c64 = C64::demo(jem_demo::vm(strategies::Builtin::default())?)?;
-    let (mut snapshots, mut saves, mut restores) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut snapshots, mut saves, mut restores, mut replays) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for _ in 0..200 {
         c64.run(CYCLES_PER_FRAME)?;
         let start = Instant::now();
@@ -17,8 +17,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         let start = Instant::now();
         c64.restore(snapshot)?;
         restores.push(start.elapsed());
+        let start = Instant::now();
+        c64.run(5 * CYCLES_PER_FRAME)?;
+        replays.push(start.elapsed());
     }
-    for (name, mut times) in [("snapshot", saves), ("restore", restores)] {
+    for (name, mut times) in [("snapshot", saves), ("restore", restores), ("five frames after a restore", replays)] {
         times.sort();
         println!("{name}: median {:.0?}, longest {:.0?}", times[times.len() / 2], times[times.len() - 1]);
     }

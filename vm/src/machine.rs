@@ -74,11 +74,7 @@ impl MachineBox {
             return misuse("the snapshot is of another VM");
         }
         // SAFETY: the state is this machine's, and the `&mut` shows that nothing is running on it.
-        unsafe {
-            if machine.runtime().restore(state) || machine.compiler.has_outdated_constants() {
-                machine.compiler.free_code();
-            }
-        }
+        unsafe { machine.runtime().restore(state) };
         Ok(())
     }
 }
@@ -155,6 +151,10 @@ impl Engine for Machine {
 
     fn on_replaced(&self, method: &'static Method, pc: Pc) {
         self.interpreter.encode_again(method, pc);
+    }
+
+    fn on_initialized(&self) {
+        self.compiler.check_constants();
     }
 
     fn discard_code(&self) {

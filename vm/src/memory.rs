@@ -79,6 +79,38 @@ impl Addr {
         unsafe { ptr::copy(source.pointer::<u8>(), self.pointer(), bytes) }
     }
 
+    /// The same for whole words that do not overlap. A short run needs no call.
+    #[inline(always)]
+    pub unsafe fn copy_words_from(self, source: Self, bytes: usize) {
+        // SAFETY: as above. A piece from the start and one from the end meet or overlap.
+        unsafe {
+            match bytes {
+                16..=32 => {
+                    [0, bytes - 16].into_iter().for_each(|at| self.plus(at).write(source.plus(at).read::<[u64; 2]>()))
+                }
+                33..=64 => {
+                    [0, bytes - 32].into_iter().for_each(|at| self.plus(at).write(source.plus(at).read::<[u64; 4]>()))
+                }
+                _ => self.copy_from(source, bytes),
+            }
+        }
+    }
+
+    /// Says that the memory will soon be read. Any address will do.
+    #[inline(always)]
+    pub fn prefetch(self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: it is only a hint.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(self.pointer())
+        };
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: it is only a hint.
+        unsafe {
+            std::arch::asm!("prfm pldl1keep, [{}]", in(reg) self.0, options(nomem, nostack, preserves_flags))
+        };
+    }
+
     #[inline]
     pub unsafe fn fill(self, byte: u8, bytes: usize) {
         // SAFETY: the range is within one of the machine's regions.

@@ -55,10 +55,6 @@ impl<K: Key, T> SideTable<K, T> {
         entries.resize(length, None);
         entries[key.index()].get_or_insert(entry)
     }
-
-    pub fn entries(&self) -> Vec<&'static T> {
-        self.0.borrow().iter().flatten().copied().collect()
-    }
 }
 
 impl<T> SideTable<Method, T> {

@@ -1,6 +1,6 @@
 //! A copy of the whole heap, to go back to.
 
-use super::{CARD, Heap, Ref, Spaces, Span, Storage};
+use super::{CARD, Heap, Ref, Spaces};
 use crate::memory::Addr;
 
 pub(crate) struct Image {
@@ -20,14 +20,10 @@ impl Heap {
     /// Collect first: garbage is copied too.
     pub unsafe fn image(&self) -> Image {
         let spaces = self.spaces.borrow().clone();
-        let Span { start, top } = spaces.old;
-        let cards = (top.0 - start.0).div_ceil(CARD);
-        let tables = [
-            (self.card(start), cards),
-            (self.first_objects.plus(start.0 / CARD * size_of::<Addr>()), cards * size_of::<Addr>()),
-        ];
-        let spans = [self.eden(&spaces), spaces.survivors, spaces.old].map(|span| (span.start, span.size()));
-        let ranges = spans.into_iter().chain(tables).chain(spaces.large.blocks());
+        let old = spaces.old.span;
+        let spans = [self.eden(&spaces), spaces.survivors, old].map(|span| (span.start, span.size()));
+        let cards = (self.card(old.start), old.size().div_ceil(CARD));
+        let ranges = spans.into_iter().chain([cards]).chain(spaces.large.blocks());
         let ranges = ranges.map(|(start, size)| (start, start.view(size).into())).collect();
         Image { spaces, top: self.top.get(), ranges }
     }
@@ -35,7 +31,7 @@ impl Heap {
     /// Puts every object back at the address that it had. The image is of this heap, and the caller puts back the roots.
     pub unsafe fn restore(&self, image: &Image) {
         let spaces = &mut *self.spaces.borrow_mut();
-        self.clear_cards(spaces.old.start, spaces.old.size());
+        self.clear_cards(spaces.old.span.start, spaces.old.span.size());
         let (stats, fresh) = (spaces.stats, spaces.large.fresh);
         spaces.clone_from(&image.spaces);
         (spaces.stats, spaces.large.fresh) = (stats, fresh);
@@ -43,7 +39,7 @@ impl Heap {
             start.slice(bytes.len()).copy_from_slice(bytes);
         }
         for (start, size) in spaces.large.blocks() {
-            if self.shape(Ref::from(start).class_id()).elements == Some(Storage::Reference) {
+            if self.shape(Ref::from(start).class_id()).has_references() {
                 self.mark_cards(start, size);
             }
         }

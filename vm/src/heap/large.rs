@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::memory::{Addr, Region};
 
-const PAGE: usize = 4096;
+pub(super) const PAGE: usize = 4096;
 
 #[derive(Clone)]
 struct Block {
@@ -57,6 +57,14 @@ impl LargeSpace {
     /// Says whether the array was unmarked.
     pub fn mark(&mut self, array: Addr) -> bool {
         self.blocks.get_mut(&array).is_some_and(|block| !std::mem::replace(&mut block.marked, true))
+    }
+
+    pub fn is_marked(&self, array: Addr) -> bool {
+        self.blocks.get(&array).is_some_and(|block| block.marked)
+    }
+
+    pub fn clear_marks(&mut self) {
+        self.blocks.values_mut().for_each(|block| block.marked = false);
     }
 
     pub unsafe fn sweep(&mut self, poison: Option<u8>) {

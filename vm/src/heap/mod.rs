@@ -1,7 +1,10 @@
-//! The heap: bump allocation and a precise, generational, copying collector.
+//! The heap: bump allocation and a precise, generational collector with short pauses.
 //!
 //! One region holds, in this order: eden, two survivor spaces, two old spaces, and the space of large arrays, which never
 //! move. An object that survives two minor collections becomes old. Storing a reference marks the card of its slot.
+//!
+//! Old objects are marked in short steps, and the gaps between them are then filled again. A full
+//! collection copies them all to the other old space. That is left for when it is asked for, or memory is short.
 //!
 //! # Safety
 //!
@@ -10,25 +13,34 @@
 //! stale, and no elements may be borrowed.
 #![expect(unsafe_code, unsafe_op_in_unsafe_fn, reason = "one contract, stated above, covers the collector")]
 
+mod bitmap;
 mod collect;
 mod image;
 mod large;
+mod lookahead;
+mod mark;
 pub(crate) mod object;
+mod old;
 mod statics;
 #[cfg(test)]
 mod tests;
+mod weak;
 
 use std::{
     cell::{Cell, RefCell},
     io,
+    ops::Range,
     time::{Duration, Instant},
 };
 
 use collect::Copier;
 pub(crate) use image::Image;
 use large::LargeSpace;
-pub(crate) use object::{Ref, Shape, Storage};
+use mark::Marker;
+pub(crate) use object::{Ref, Shape, Storage, Strength};
+use old::OldSpace;
 pub(crate) use statics::{Static, Statics};
+use weak::Interned;
 
 use crate::memory::{Addr, Region};
 
@@ -42,6 +54,16 @@ const MAX_EDEN: usize = 32 * MB;
 /// Room past the limit, for the `OutOfMemoryError` and its handlers.
 const RESERVE: usize = LARGE;
 const POISON: u8 = 0xDE;
+/// What a minor collection should copy at most, in small objects. That takes 2 to 4 ms. Work is counted and not timed,
+/// so that a guest's collections do not depend on the load of the machine.
+const COPYING_PER_PAUSE: usize = 3 << 16;
+/// What is marked in a step, in the same unit.
+const MARKING_PER_STEP: usize = 1 << 15;
+/// While there is work to do between minor collections, eden is handed out in so many parts, with a step after each.
+const PARTS: usize = 8;
+/// So many bytes of an object take as long as a further object.
+const BYTES_PER_WORK: usize = 64;
+const EVERYWHERE: Range<Addr> = Addr(0)..Addr(usize::MAX);
 
 /// Calls its argument with the address of each root, once.
 pub(crate) type Roots<'a> = &'a dyn Fn(&mut dyn FnMut(Addr));
@@ -77,6 +99,8 @@ pub struct HeapStats {
     pub major_collections: u64,
     /// The time spent in both.
     pub collection_time: Duration,
+    /// The longest that the guest has waited for the collector.
+    pub longest_pause: Duration,
 }
 
 /// The part of the heap that only the slow path uses.
@@ -86,19 +110,29 @@ struct Spaces {
     eden_size: usize,
     survivors: Span,
     spare_survivors: Addr,
-    old: Span,
+    old: OldSpace,
     spare_old: Addr,
     large: LargeSpace,
+    /// While the old and large objects are being marked.
+    marker: Option<Marker>,
+    interned: Interned,
     /// The size of the old and large objects that starts a major collection.
     threshold: usize,
     /// Their size after the last one.
     live: usize,
+    /// The bytes that the next minor collection is likely to make old.
+    coming: usize,
     stats: HeapStats,
 }
 
 impl Spaces {
     fn tenured(&self) -> usize {
-        self.old.size() + self.large.used
+        self.old.used + self.large.used
+    }
+
+    /// The same with the gaps between old objects.
+    fn footprint(&self) -> usize {
+        self.old.span.size() + self.large.used
     }
 }
 
@@ -109,15 +143,15 @@ pub(crate) struct Heap {
     pub end: Cell<Addr>,
     /// The card of the address `a` is at `cards + (a >> CARD_SHIFT)`.
     pub cards: Addr,
-    /// Indexed as the cards are, in `usize`s: the old object that covers a card's first byte.
-    first_objects: Addr,
+    /// Where eden and the survivor spaces start.
+    young_start: Addr,
     /// The base of class ids.
     shapes: Addr,
     pub limit: usize,
     stress: bool,
     spaces: RefCell<Spaces>,
     region: Region,
-    _tables: Region,
+    _card_table: Region,
     #[cfg(test)]
     sabotage: Cell<Option<tests::Sabotage>>,
 }
@@ -136,13 +170,12 @@ impl Heap {
         {
             region.prefer_huge_pages(start.plus(2 * MB), size - 2 * MB);
         }
-        let (count, first) = (size / CARD, eden_start.0 / CARD);
-        let tables = Region::reserve(count * (1 + size_of::<Addr>()))?;
+        let card_table = Region::reserve(size / CARD)?;
         let heap = Self {
             top: Cell::new(eden_start),
             end: Cell::new(eden_start),
-            cards: tables.start.minus(first),
-            first_objects: tables.start.plus(count).minus(first * size_of::<Addr>()),
+            cards: card_table.start.minus(eden_start.0 / CARD),
+            young_start: eden_start,
             shapes,
             limit,
             stress,
@@ -151,15 +184,18 @@ impl Heap {
                 eden_size: FIRST_EDEN,
                 survivors: Span::at(eden_start.plus(MAX_EDEN)),
                 spare_survivors: eden_start.plus(2 * MAX_EDEN),
-                old: Span::at(old),
+                old: OldSpace::at(old),
                 spare_old: old.plus(old_size),
                 large: LargeSpace::new(large, 2 * old_size),
+                marker: None,
+                interned: Interned::default(),
                 threshold: 16 * MB,
                 live: 0,
+                coming: 0,
                 stats: HeapStats::default(),
             }),
             region,
-            _tables: tables,
+            _card_table: card_table,
             #[cfg(test)]
             sabotage: Cell::new(None),
         };
@@ -217,14 +253,31 @@ impl Heap {
         if size > limit {
             return None;
         }
-        if size < LARGE || self.stress {
-            self.minor(spaces, roots);
+        if size < LARGE && size <= self.room_in_eden(spaces) {
+            self.pause(spaces, |spaces| _ = self.mark(spaces, MARKING_PER_STEP));
+            self.prepare_old_space(spaces);
+            let address = self.top.replace(self.top.get().plus(size));
+            address.fill(0, size);
+            self.open_eden(spaces);
+            return Some(address);
         }
-        let stressed = self.stress && spaces.stats.minor_collections.is_multiple_of(32);
-        let grown = spaces.tenured() + if size < LARGE { 0 } else { size } > spaces.threshold;
-        if stressed || grown || !fits(spaces) || size >= LARGE && !spaces.large.has_room(size) {
-            self.major(spaces, roots, size);
-        }
+        let wanted = if size < LARGE { 0 } else { size };
+        let is_short = |spaces: &Spaces| !fits(spaces) || size >= LARGE && !spaces.large.has_room(size);
+        self.pause(spaces, |spaces| {
+            if self.stress || spaces.tenured() + wanted > spaces.threshold {
+                spaces.marker.get_or_insert_default();
+            }
+            if size < LARGE || spaces.marker.is_some() {
+                self.minor(spaces, roots, wanted);
+            }
+            let is_sparse = spaces.old.span.size() > 2 * spaces.threshold;
+            if is_short(spaces) || is_sparse || self.stress && spaces.stats.minor_collections.is_multiple_of(64) {
+                let has_soft = self.full(spaces, roots, wanted, Strength::Weak);
+                if has_soft && is_short(spaces) {
+                    self.full(spaces, roots, wanted, Strength::Soft);
+                }
+            }
+        });
         let address = if self.used(spaces) + size > limit || !reserve && !fits(spaces) {
             None
         } else if size >= LARGE {
@@ -241,68 +294,105 @@ impl Heap {
 
     pub unsafe fn collect(&self, roots: Roots<'_>) {
         let spaces = &mut *self.spaces.borrow_mut();
-        self.major(spaces, roots, 0);
+        self.pause(spaces, |spaces| _ = self.full(spaces, roots, 0, Strength::Weak));
         self.open_eden(spaces);
     }
 
     /// Empties eden, which is most of the garbage, and the old space if that is mostly garbage too.
     pub unsafe fn collect_young(&self, roots: Roots<'_>) {
         let spaces = &mut *self.spaces.borrow_mut();
-        self.minor(spaces, roots);
-        if spaces.tenured() > 2 * spaces.live + MB && !self.stress {
-            self.major(spaces, roots, 0);
-        }
+        self.pause(spaces, |spaces| {
+            self.minor(spaces, roots, 0);
+            if spaces.footprint() > 2 * spaces.live + MB && !self.stress {
+                self.full(spaces, roots, 0, Strength::Weak);
+            }
+        });
         self.open_eden(spaces);
+    }
+
+    fn pause(&self, spaces: &mut Spaces, work: impl FnOnce(&mut Spaces)) {
+        let started = Instant::now();
+        work(spaces);
+        let time = started.elapsed();
+        spaces.stats.collection_time += time;
+        spaces.stats.longest_pause = spaces.stats.longest_pause.max(time);
     }
 
     fn eden(&self, spaces: &Spaces) -> Span {
         Span { start: spaces.eden_start, top: self.top.get() }
     }
 
+    /// What counts against the limit.
     fn used(&self, spaces: &Spaces) -> usize {
-        self.eden(spaces).size() + spaces.survivors.size() + spaces.tenured()
+        self.eden(spaces).size() + spaces.survivors.size() + spaces.footprint()
     }
 
     pub fn stats(&self) -> HeapStats {
         let spaces = &self.spaces.borrow();
         HeapStats {
-            used: self.used(spaces),
+            used: self.eden(spaces).size() + spaces.survivors.size() + spaces.tenured(),
             allocated: spaces.stats.allocated + self.eden(spaces).size() as u64,
             ..spaces.stats
         }
     }
 
-    /// Lets the fast path have as much of eden as the limit allows. Under stress it gets none.
-    fn open_eden(&self, spaces: &Spaces) {
+    /// As much as the limit allows. Under stress there is none.
+    fn room_in_eden(&self, spaces: &Spaces) -> usize {
         // The fast paths may clear a little past their object.
         let room = (spaces.eden_size - CARD).saturating_sub(self.eden(spaces).size());
-        let room = if self.stress { 0 } else { room.min(self.limit.saturating_sub(self.used(spaces))) };
-        self.end.set(self.top.get().plus(room));
+        if self.stress { 0 } else { room.min(self.limit.saturating_sub(self.used(spaces))) }
     }
 
-    unsafe fn minor(&self, spaces: &mut Spaces, roots: Roots<'_>) {
-        let started = Instant::now();
-        let mut copier = Copier::<false>::new(self, spaces, spaces.old);
-        roots(&mut |root| _ = copier.visit(root));
+    /// Lets the fast path have that, or a part of it.
+    fn open_eden(&self, spaces: &Spaces) {
+        let has_work = spaces.marker.is_some() || spaces.old.untouched(spaces.coming).is_some();
+        let most = if has_work { spaces.eden_size / PARTS } else { usize::MAX };
+        self.end.set(self.top.get().plus(self.room_in_eden(spaces).min(most)));
+    }
+
+    /// The system can take longer to provide fresh memory than a collection takes to fill it. So that is asked for
+    /// between the pauses, one huge page at a time.
+    unsafe fn prepare_old_space(&self, spaces: &mut Spaces) {
+        if let Some(start) = spaces.old.untouched(spaces.coming) {
+            let farthest = spaces.old.span.start.plus(self.limit).min(spaces.old.span.top.plus(spaces.coming));
+            spaces.old.touch(start, Addr((start.0 + 1).next_multiple_of(2 * MB)).min(farthest));
+        }
+    }
+
+    /// Collects the young objects, and goes on with any marking. `wanted` is the size of a large array to come.
+    unsafe fn minor(&self, spaces: &mut Spaces, roots: Roots<'_>, wanted: usize) {
+        let old_before = spaces.old.used;
+        let mut copier = Copier::<false>::new(self, spaces, Strength::Weak);
         copier.scan_cards();
-        let (survivors, old) = copier.finish();
-        let copied = survivors.size() + old.size() - spaces.old.size();
-        spaces.old = old;
-        self.empty_young(spaces, survivors);
-        // A larger eden gives objects more time to die; a small one stays in the cache.
-        if copied > spaces.eden_size / 32 && !self.stress {
-            spaces.eden_size = (2 * spaces.eden_size).min(MAX_EDEN);
+        roots(&mut |root| copier.visit_root(root));
+        let copied = copier.finish();
+        let promoted = spaces.old.used - old_before;
+        self.empty_young(spaces, copied.survivors);
+        if !self.stress {
+            let size = next_eden_size(spaces.eden_size, copied.survivors.size() + promoted, copied.work);
+            spaces.coming = (promoted + copied.survivors.size()) * size.div_ceil(spaces.eden_size);
+            spaces.eden_size = size;
         }
         spaces.stats.minor_collections += 1;
-        spaces.stats.collection_time += started.elapsed();
+
+        // Marking has to keep up with the growth of the large space too.
+        let step = if self.stress { 1 + spaces.old.used / 512 } else { MARKING_PER_STEP };
+        if self.mark(spaces, step + 2 * wanted / BYTES_PER_WORK) {
+            self.sweep(spaces, &copied.references);
+            self.end_major(spaces, wanted);
+        }
     }
 
-    unsafe fn major(&self, spaces: &mut Spaces, roots: Roots<'_>, wanted: usize) {
-        let started = Instant::now();
-        let mut copier = Copier::<true>::new(self, spaces, Span::at(spaces.spare_old));
-        roots(&mut |root| _ = copier.visit(root));
-        let (survivors, old) = copier.finish();
-        let evacuated = std::mem::replace(&mut spaces.old, old);
+    /// Copies all live objects together. It clears references up to the strength `cleared`, and says whether it has met
+    /// any stronger ones.
+    unsafe fn full(&self, spaces: &mut Spaces, roots: Roots<'_>, wanted: usize, cleared: Strength) -> bool {
+        if spaces.marker.take().is_some() {
+            spaces.large.clear_marks();
+        }
+        let evacuated = std::mem::replace(&mut spaces.old, OldSpace::at(spaces.spare_old)).span;
+        let mut copier = Copier::<true>::new(self, spaces, cleared);
+        roots(&mut |root| copier.visit_root(root));
+        let copied = copier.finish();
         spaces.spare_old = evacuated.start;
         self.clear_cards(evacuated.start, evacuated.size());
         if self.stress {
@@ -310,7 +400,12 @@ impl Heap {
         } else if evacuated.size() > MB {
             self.region.release(evacuated.start.plus(MB), evacuated.size() - MB);
         }
-        self.empty_young(spaces, survivors);
+        self.empty_young(spaces, copied.survivors);
+        self.end_major(spaces, wanted);
+        copied.has_kept_referents
+    }
+
+    unsafe fn end_major(&self, spaces: &mut Spaces, wanted: usize) {
         spaces.large.sweep(self.stress.then_some(POISON));
         // Growing in proportion keeps the total work linear in what is allocated.
         spaces.live = spaces.tenured();
@@ -318,7 +413,6 @@ impl Heap {
         spaces.threshold = live + live.max(16 * MB);
         spaces.large.trim(&self.region, spaces.threshold);
         spaces.stats.major_collections += 1;
-        spaces.stats.collection_time += started.elapsed();
     }
 
     unsafe fn empty_young(&self, spaces: &mut Spaces, survivors: Span) {
@@ -328,13 +422,26 @@ impl Heap {
         if self.stress {
             [eden, evacuated].iter().for_each(|span| span.start.fill(POISON, span.size()));
             // Eden moves on, so that a stale reference finds poison and not the next object.
-            let first = self.young_start();
+            let first = self.young_start;
             spaces.eden_start = if eden.top < first.plus(FIRST_EDEN) { eden.top } else { first };
         }
         self.top.set(spaces.eden_start);
     }
 
-    fn young_start(&self) -> Addr {
-        Addr(self.region.start.0.next_multiple_of(2 * MB))
+    #[inline(always)]
+    fn is_young(&self, object: Ref) -> bool {
+        object.at(0).0.wrapping_sub(self.young_start.0) < 3 * MAX_EDEN
+    }
+}
+
+/// After a minor collection that has copied so many bytes with so much work. A larger eden gives objects more time to
+/// die. A small one stays in the cache, and is collected sooner.
+fn next_eden_size(size: usize, copied: usize, work: usize) -> usize {
+    if work > COPYING_PER_PAUSE || copied < size / 512 {
+        (size / 2).max(FIRST_EDEN)
+    } else if copied > size / 32 && 2 * work <= COPYING_PER_PAUSE {
+        (2 * size).min(MAX_EDEN)
+    } else {
+        size
     }
 }

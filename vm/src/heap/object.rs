@@ -7,6 +7,10 @@
 //! | 8 | fields | length | length |
 //! | 12 | | | cached `hashCode` |
 //! | 16 | | elements | UTF-16 units |
+//!
+//! The collector also knows the first fields of `java.lang.ref.Reference` and `ReferenceQueue`.
+
+use std::ops::Range;
 
 use classfile::Kind;
 
@@ -17,6 +21,40 @@ pub(crate) const FIELDS: usize = 8;
 pub(crate) const LENGTH: usize = 8;
 pub(crate) const STRING_HASH: usize = 12;
 pub(crate) const ELEMENTS: usize = 16;
+
+pub(super) const REFERENT: usize = 8;
+/// The queue that a reference has yet to be put in.
+pub(super) const QUEUE: usize = 16;
+/// The next reference in a queue. The last has itself.
+pub(super) const NEXT: usize = 24;
+/// The first reference in a queue.
+pub(super) const HEAD: usize = 8;
+
+/// Whether a collection may write to the fields that this class declares.
+#[cfg(feature = "jit")]
+pub(crate) fn is_changed_by_collector(class: &str) -> bool {
+    class.starts_with("java/lang/ref/Reference")
+}
+
+/// How firmly a `java.lang.ref.Reference` holds its referent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    /// Also that of a phantom reference, since nothing is finalised.
+    Weak,
+    /// Until the heap would otherwise be full.
+    Soft,
+}
+
+impl Strength {
+    /// For the class that brings it in. Subclasses inherit it.
+    pub fn of(class: &str) -> Option<Self> {
+        match class {
+            "java/lang/ref/WeakReference" | "java/lang/ref/PhantomReference" => Some(Self::Weak),
+            "java/lang/ref/SoftReference" => Some(Self::Soft),
+            _ => None,
+        }
+    }
+}
 
 /// How a field or an array element is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -110,11 +148,37 @@ pub(crate) struct Shape {
     pub elements: Option<Storage>,
     /// The offsets of the reference fields, inherited ones included.
     pub references: Box<[u32]>,
+    /// For a reference object. Its referent is the first of those.
+    pub strength: Option<Strength>,
 }
 
 impl Shape {
     pub fn array(elements: Storage) -> Self {
-        Self { size: ELEMENTS, elements: Some(elements), references: Box::default() }
+        Self { size: ELEMENTS, elements: Some(elements), references: Box::default(), strength: None }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_references(&self) -> bool {
+        !self.references.is_empty() || self.elements == Some(Storage::Reference)
+    }
+
+    /// The part of a range of addresses that holds references as elements of an object.
+    #[inline(always)]
+    pub(super) unsafe fn elements_within(&self, object: Ref, within: Range<Addr>) -> Range<Addr> {
+        let length = if self.elements == Some(Storage::Reference) { object.length() } else { 0 };
+        object.at(ELEMENTS).max(within.start)..object.at(ELEMENTS + length * size_of::<Ref>()).min(within.end)
+    }
+
+    /// Passes on the slots of an object that are within a range of addresses, apart from a referent if `is_weak`.
+    #[inline(always)]
+    pub(super) unsafe fn for_slots(&self, object: Ref, within: Range<Addr>, is_weak: bool, mut each: impl FnMut(Addr)) {
+        let elements = self.elements_within(object, within.clone());
+        (elements.start.0..elements.end.0).step_by(size_of::<Ref>()).for_each(|slot| each(Addr(slot)));
+        for &offset in &self.references[is_weak.into()..] {
+            if within == super::EVERYWHERE || within.contains(&object.at(offset as usize)) {
+                each(object.at(offset as usize));
+            }
+        }
     }
 
     #[inline(always)]

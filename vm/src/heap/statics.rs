@@ -1,4 +1,4 @@
-//! Values outside the heap: static fields, and the roots of class objects and interned strings.
+//! Values outside the heap: static fields, and the roots of class objects and string literals.
 
 use std::{cell::RefCell, io};
 
@@ -59,6 +59,12 @@ impl Statics {
     pub fn is_null(&self, place: Static) -> bool {
         // SAFETY: `self` cannot be shared, so this is the guest's thread.
         Ref(unsafe { place.load() }).is_null()
+    }
+
+    /// Whether a place for a reference was null, or not there yet, when an image was made.
+    pub fn was_null(&self, place: Static, image: &[u8]) -> bool {
+        let offset = place.address.0 - self.space.start().0;
+        image.iter().skip(offset).take(size_of::<Ref>()).all(|&byte| byte == 0)
     }
 
     pub fn for_roots(&self, each: &mut dyn FnMut(Addr)) {

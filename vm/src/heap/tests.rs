@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::{
-    Heap, LARGE, MB, Ref, Shape, Storage,
+    COPYING_PER_PAUSE, FIRST_EDEN, Heap, LARGE, MAX_EDEN, MB, Ref, Shape, Storage, next_eden_size,
     object::{ELEMENTS, LENGTH, array_size},
 };
 use crate::memory::{Addr, Space};
@@ -14,6 +14,8 @@ pub(super) enum Sabotage {
     KeepStaleSlot,
     /// A card is not marked again when its referent stays young.
     ForgetCard,
+    /// The marking does not learn what the guest has changed.
+    HideFromMarker,
 }
 
 /// A node has a number and two references.
@@ -32,7 +34,12 @@ impl World {
     unsafe fn new(limit: usize, stress: bool, sabotage: Option<Sabotage>) -> Self {
         let shapes = Space::reserve(4096).unwrap();
         let id = |shape: Shape| (Addr::of(shapes.place(|_| shape).unwrap()).0 - shapes.start().0) as u32;
-        let node = id(Shape { size: 32, elements: None, references: LINKS.map(|offset| offset as u32).into() });
+        let node = id(Shape {
+            size: 32,
+            elements: None,
+            references: LINKS.map(|offset| offset as u32).into(),
+            strength: None,
+        });
         let array = id(Shape::array(Storage::Reference));
         let heap = Heap::new(limit, shapes.start(), stress).unwrap();
         heap.sabotage.set(sabotage);
@@ -130,6 +137,75 @@ fn a_card_stays_marked_while_its_referent_is_young() {
             assert!(!survives_from_an_array(length, true, 2, Some(Sabotage::ForgetCard)));
         }
     }
+}
+
+/// Moves the only reference to an old object from the unmarked end of a list to its marked start.
+unsafe fn survives_a_move_behind_the_marker(sabotage: Option<Sabotage>) -> bool {
+    let world = World::new(16 * MB, true, None);
+    for number in 0..200 {
+        let node = world.node(number);
+        world.heap.store(node.at(LINKS[0]), world.root(0));
+        world.hold(0, node);
+    }
+    world.heap.collect(&|each| world.for_roots(each));
+    world.heap.spaces.borrow_mut().marker.get_or_insert_default();
+    world.minor(1);
+    let second_last = (0..198).fold(world.root(0), |node, _| node.at(LINKS[0]).read());
+    world.heap.store(world.root(0).at(LINKS[1]), second_last.at(LINKS[0]).read());
+    world.heap.store(second_last.at(LINKS[0]), Ref::NULL);
+    world.heap.sabotage.set(sabotage);
+    while world.heap.spaces.borrow().marker.is_some() {
+        world.minor(1);
+    }
+    world.is_node(world.root(0).at(LINKS[1]).read(), 0)
+}
+
+#[test]
+fn the_marking_learns_of_stores() {
+    // SAFETY: the world roots what it uses. What a twin leaves stale is still mapped, and is read as numbers.
+    unsafe {
+        assert!(survives_a_move_behind_the_marker(None));
+        assert!(!survives_a_move_behind_the_marker(Some(Sabotage::HideFromMarker)));
+    }
+}
+
+#[test]
+fn old_objects_are_replaced_in_place_and_in_bounded_room() {
+    // SAFETY: the world roots what it uses.
+    unsafe {
+        const SLOTS: usize = 50_000;
+        let (world, mut rng) = (World::new(256 * MB, false, None), fastrand::Rng::with_seed(1));
+        world.hold(0, world.array(SLOTS));
+        world.hold(1, world.node(7));
+        world.heap.collect(&|each| world.for_roots(each));
+        let (place, mut numbers) = (world.root(1), vec![None; SLOTS]);
+        for number in 0..600_000 {
+            let (index, length) =
+                (rng.usize(..SLOTS), if number % 50 == 0 { rng.usize(1..1000) } else { rng.usize(1..20) });
+            world.hold(2, world.node(number));
+            let holder = world.array(length);
+            world.heap.store(holder.at(ELEMENTS + 8 * (length - 1)), world.root(2));
+            world.heap.store(world.root(0).at(ELEMENTS + 8 * index), holder);
+            numbers[index] = Some(number);
+        }
+        for (&holder, number) in world.root(0).elements::<Ref>().iter().zip(numbers) {
+            assert!(number.is_none_or(|number| world.is_node(holder.elements()[holder.length() - 1], number)));
+        }
+        assert!(world.heap.stats().major_collections >= 3, "{:?}", world.heap.stats());
+        assert_eq!(world.root(1), place);
+        assert!(world.heap.spaces.borrow().footprint() < 48 * MB);
+    }
+}
+
+#[test]
+fn eden_grows_only_while_its_survivors_fit_a_pause() {
+    let settled = |survivors: fn(usize) -> usize| {
+        (0..10).fold(FIRST_EDEN, |size, _| next_eden_size(size, survivors(size), survivors(size) / 32))
+    };
+    assert!((COPYING_PER_PAUSE / 2..=COPYING_PER_PAUSE).contains(&(settled(|size| size) / 32)));
+    assert_eq!(settled(|_| 2 * MB), MAX_EDEN);
+    assert_eq!(settled(|_| 1000), FIRST_EDEN);
+    assert!(next_eden_size(MAX_EDEN, MAX_EDEN, MAX_EDEN / 32) < MAX_EDEN);
 }
 
 #[test]

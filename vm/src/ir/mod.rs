@@ -208,6 +208,8 @@ pub(crate) struct Unlinked {
     pub operands: Box<[(Kind, Operand)]>,
     /// A symbol is resolved once, though its class may have to be initialised again.
     pub linked: OnceCell<Linked>,
+    /// Whether it has run, and a restore has then unlinked it.
+    pub is_revoked: Cell<bool>,
 }
 
 impl Unlinked {
@@ -393,6 +395,20 @@ pub(crate) struct Code {
 impl Code {
     pub fn inst(&self, pc: Pc) -> Inst {
         self.insts[pc as usize].get()
+    }
+
+    /// The same, but as it was before any restore unlinked it.
+    #[cfg(feature = "jit")]
+    pub fn inst_as_run(&self, pc: Pc) -> Inst {
+        match self.inst(pc) {
+            Inst::Unlinked(Unlinked { linked, is_revoked, .. })
+                if is_revoked.get()
+                    && let Some(linked) = linked.get() =>
+            {
+                linked.inst
+            }
+            inst => inst,
+        }
     }
 
     pub fn catches_at(&self, pc: Pc) -> &[Catch] {

@@ -207,7 +207,13 @@ impl<'a> Translator<'a> {
     }
 
     fn unlinked(&mut self, symbol: Insn, dst: Reg, operands: Box<[(Kind, Operand)]>) {
-        self.out.emit(Inst::Unlinked(self.arena.keep(Unlinked { symbol, dst, operands, linked: OnceCell::new() })));
+        self.out.emit(Inst::Unlinked(self.arena.keep(Unlinked {
+            symbol,
+            dst,
+            operands,
+            linked: OnceCell::new(),
+            is_revoked: false.into(),
+        })));
     }
 
     fn symbolic(&mut self, insn: &Insn, operands: usize, result: Option<Kind>) {

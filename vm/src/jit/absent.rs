@@ -28,13 +28,9 @@ impl Compiler {
         unsafe { interpreter.call_frame(frame) }
     }
 
-    pub fn has_outdated_constants(&self) -> bool {
-        false
-    }
+    pub fn check_constants(&self) {}
 
     pub fn discard_code(&self) {}
-
-    pub unsafe fn free_code(&self) {}
 
     pub fn stats(&self) -> Stats {
         Stats::default()

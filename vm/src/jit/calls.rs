@@ -182,6 +182,10 @@ impl Compiler {
 
     /// Writes the interpreter's frames for a compiled one, and gives the innermost. `result` is kept up to date.
     unsafe fn rebuild(&self, compiled: CompiledFrame, result: &mut Ref) -> Result<Frame, Trap> {
+        // A restore may have unlinked a call that the code has inlined. Its class is ready, so no guest code runs.
+        for scope in &compiled.site().scopes[1..] {
+            self.runtime().link_at(scope.method, scope.pc)?;
+        }
         let (objects, interpreter) = (self.materialize_objects(compiled, result)?, self.interpreter());
         let mut innermost: Option<(Frame, Pc)> = None;
         for scope in compiled.site().scopes.iter().rev() {

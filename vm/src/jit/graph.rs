@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     class::{Class, Method, Selector},
-    heap::{Static, Storage},
+    heap::{Static, Storage, object::is_changed_by_collector},
     ir::{Binary, FieldId, Pc, Reg, Test, Unary, Word},
     memory::Addr,
 };
@@ -64,6 +64,8 @@ pub(super) enum Place {
     /// Takes the array and the index.
     Element(Storage),
     Static(Addr, Storage),
+    /// Says whether something holds that only a restore undoes. Once the answer is yes, it stays so while code runs.
+    Premise(Addr, Storage),
     /// Whether the host wants the guest stopped. An old answer will do until something has taken an unknown time.
     StopRequest,
 }
@@ -76,7 +78,9 @@ impl Place {
 
     pub fn storage(self) -> Storage {
         match self {
-            Self::Field(_, storage) | Self::Element(storage) | Self::Static(_, storage) => storage,
+            Self::Field(_, storage) | Self::Element(storage) | Self::Static(_, storage) | Self::Premise(_, storage) => {
+                storage
+            }
             Self::StopRequest => Storage::Boolean,
         }
     }
@@ -221,11 +225,18 @@ impl Op {
         matches!(self, Self::New(_) | Self::NewArray(_) | Self::Call(_))
     }
 
+    /// The same, while boxes are not yet written out.
+    pub fn may_collect(self) -> bool {
+        self.is_safepoint() || matches!(self, Self::Box(_))
+    }
+
     /// Whether it may change what a load of `place` gives.
     pub fn writes(self, place: Place) -> bool {
         match (self, place) {
             (Self::Store(written), _) => written == place,
             (Self::Poll | Self::Copy(_) | Self::NewArray(_) | Self::Helper(_), Place::StopRequest) => true,
+            (_, Place::Premise(..)) => false,
+            (_, Place::Field(field, _)) if self.may_collect() && is_changed_by_collector(&field.owner.name) => true,
             (Self::Call(_), Place::Field(field, _)) => !field.is_final,
             (Self::Call(_), _) | (Self::Helper(Helper::ArrayCopy), Place::Element(_)) => true,
             (Self::Copy(storage), _) => place == Place::elements(storage),

@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     Compiler, Jit,
-    build::{self, Built, Mode},
+    build::{self, Built, Constant, Mode},
     code::{CodeSpace, Writer},
     frames::Site,
     graph::Op,
@@ -16,7 +16,7 @@ use super::{
     policy::{Status, Target},
     worker::{Worker, counting_panics},
 };
-use crate::{class::Method, heap::Static, link::LoadListener, memory::Addr};
+use crate::{class::Method, link::LoadListener, memory::Addr};
 
 /// One compilation.
 pub(super) struct Unit {
@@ -24,7 +24,7 @@ pub(super) struct Unit {
     pub target: Target,
     /// Cleared when something that the code takes for granted stops being true.
     pub is_valid: Cell<bool>,
-    constants: Vec<Static>,
+    constants: Vec<Constant>,
     pub code: Cell<Addr>,
     #[expect(clippy::vec_box, reason = "the code has their addresses")]
     sites: OnceCell<Vec<Box<Site>>>,
@@ -62,12 +62,9 @@ impl Compiler {
         } else {
             Thread::Foreground(Box::new(backend))
         };
-        Some(Pipeline { thread, space: self.new_space()? })
-    }
-
-    /// Only while no method has code.
-    fn new_space(&self) -> Option<CodeSpace> {
-        CodeSpace::new().ok().inspect(|space| self.entries.base.set(space.bridge()))
+        let space = CodeSpace::new().ok()?;
+        self.entries.base.set(space.bridge());
+        Some(Pipeline { thread, space })
     }
 
     /// The result of the oldest job of the worker, if it is ready.
@@ -112,15 +109,14 @@ impl Compiler {
 
     /// Notes what the graph depends on.
     fn new_unit(&self, target: Target, built: &Built) -> Rc<Unit> {
-        let ops = || built.graph.nodes.values().map(|node| node.op);
         let unit = Rc::new(Unit {
             compiler: Addr::of(self),
             target,
             is_valid: built.assumptions.iter().all(|method| !method.is_overridden()).into(),
-            constants: ops().filter_map(|op| if let Op::Fixed(fixed) = op { Some(fixed.slot) } else { None }).collect(),
+            constants: built.constants.clone(),
             code: Cell::default(),
             sites: OnceCell::new(),
-            has_loops: ops().any(|op| op == Op::Poll),
+            has_loops: built.graph.nodes.values().any(|node| node.op == Op::Poll),
             misses: Cell::new(0),
         });
         for assumed in &built.assumptions {
@@ -170,31 +166,21 @@ impl Compiler {
         }
     }
 
-    /// After a restore: whether some code takes an object for granted that is not there.
-    pub fn has_outdated_constants(&self) -> bool {
-        let (units, in_flight) = (self.units.borrow(), self.in_flight.borrow());
-        let mut constants = units.iter().chain(&*in_flight).flat_map(|unit| &unit.constants);
-        constants.any(|&slot| self.runtime().linker.statics.is_null(slot))
+    /// Takes the code out of use that has a constant of a class in it, which the class no longer has.
+    pub fn check_constants(&self) {
+        let mut outdated = Vec::new();
+        for unit in self.units.borrow().iter().chain(&*self.in_flight.borrow()).filter(|unit| unit.is_valid.get()) {
+            for constant in unit.constants.iter().filter(|constant| constant.has_changed(self.runtime())) {
+                self.changing_constants.borrow_mut().insert(constant.slot);
+                outdated.push(unit.clone());
+            }
+        }
+        self.invalidate(&outdated);
     }
 
     pub fn discard_code(&self) {
         let all: Vec<_> = self.units.borrow().iter().chain(&*self.in_flight.borrow()).cloned().collect();
         self.invalidate(&all);
-    }
-
-    /// Only while there is no compiled frame.
-    pub unsafe fn free_code(&self) {
-        self.discard_code();
-        for method in self.methods.entries() {
-            method.callers.take();
-            method.dependents.take();
-        }
-        self.units.take();
-        if let Some(pipeline) = self.pipeline.borrow_mut().as_mut()
-            && let Some(space) = self.new_space()
-        {
-            pipeline.space = space;
-        }
     }
 
     fn invalidate(&self, units: &[Rc<Unit>]) {

@@ -35,11 +35,13 @@ use std::{
 use code::EntryTable;
 use install::{Pipeline, Unit};
 use policy::{MethodState, Target};
+use rustc_hash::FxHashSet;
 pub use settings::Jit;
 pub(crate) use settings::{Settings, Stats};
 
 use crate::{
     class::{Method, SideTable},
+    heap::Static,
     interpreter::Interpreter,
     runtime::Runtime,
 };
@@ -58,6 +60,8 @@ pub(crate) struct Compiler {
     in_flight: RefCell<VecDeque<Rc<Unit>>>,
     /// All that have code. One that has been replaced may still have frames.
     units: RefCell<Vec<Rc<Unit>>>,
+    /// The static final fields that have had other values after a restore. They are no longer taken for constants.
+    changing_constants: RefCell<FxHashSet<Static>>,
     pending: calls::Pending,
     /// The arguments that do not go in registers, at their own indexes.
     arguments: [Cell<u64>; 256],
@@ -79,6 +83,7 @@ impl Compiler {
             wanted: RefCell::default(),
             in_flight: RefCell::default(),
             units: RefCell::default(),
+            changing_constants: RefCell::default(),
             pending: calls::Pending::default(),
             arguments: [const { Cell::new(0) }; 256],
             stats: RefCell::default(),

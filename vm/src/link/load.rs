@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     class::{Class, Column, DISPLAY, Field, Method, MethodId, OPAQUE, STRING, is_core_name},
-    heap::{Shape, Storage, object::FIELDS},
+    heap::{Shape, Storage, Strength, object::FIELDS},
 };
 
 /// The longest chain of supertypes.
@@ -215,7 +215,8 @@ impl Linker {
             let inherited = superclass.iter().flat_map(|class| class.shape.references.iter().copied());
             let own = fields.iter().filter(|field| !field.is_static() && field.storage == Storage::Reference);
             let references = inherited.chain(own.map(|field| field.offset as u32)).collect();
-            Shape { size: fields_end.next_multiple_of(8), elements: None, references }
+            let strength = Strength::of(&name).or(superclass.and_then(|class| class.shape.strength));
+            Shape { size: fields_end.next_multiple_of(8), elements: None, references, strength }
         };
         let mut seen = FxHashSet::default();
         let inherited = superclass.iter().flat_map(|class| &class.all_interfaces);

@@ -77,7 +77,7 @@ pub(crate) struct Linker {
     loading: RefCell<Vec<Text>>,
     missing: RefCell<missing::MissingClasses>,
     code: SideTable<Method, Code>,
-    /// The roots of the interned strings.
+    /// The roots of the string literals.
     interned: RefCell<FxHashMap<Box<[u16]>, Static>>,
     pub statics: Statics,
     /// Holds the methods, and the entries of every layer's side tables.
@@ -142,11 +142,11 @@ impl Linker {
     }
 
     fn new_static(&self, storage: Storage) -> Result<Static, LinkError> {
-        let full = || LinkError::new("java/lang/OutOfMemoryError", "too many static fields and interned strings");
+        let full = || LinkError::new("java/lang/OutOfMemoryError", "too many static fields and string literals");
         self.statics.add(storage).ok_or_else(full)
     }
 
-    /// The root of the interned string with this text. It is null until someone fills it.
+    /// The root of the literal with this text. It is null until someone fills it.
     pub fn interned_slot(&self, text: &[u16]) -> Result<Static, LinkError> {
         if let Some(&slot) = self.interned.borrow().get(text) {
             return Ok(slot);

@@ -18,6 +18,9 @@ pub(crate) trait Engine {
     /// An instruction has been linked, or unlinked again.
     fn on_replaced(&self, method: &'static Method, pc: Pc);
 
+    /// Some classes may have been initialised anew, and so have other constants than before a restore.
+    fn on_initialized(&self);
+
     /// Compiled code may have taken something for granted that no longer holds.
     fn discard_code(&self);
 }

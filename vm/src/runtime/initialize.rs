@@ -15,13 +15,15 @@ use crate::{
 
 const WRAPPER: &str = "java/lang/ExceptionInInitializerError";
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Compiled code compares these as numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
 pub(super) enum Initialization {
     #[default]
     NotStarted,
+    Failed,
     Running,
     Done,
-    Failed,
 }
 
 /// What an initialiser has thrown.
@@ -88,7 +90,6 @@ impl Runtime {
 
     fn run_initializer(&self, class: &'static Class) -> Result<(), Trap> {
         self.check_stack()?;
-        self.history.note_initialization();
         let progress = self.progress(class);
         progress.state.set(Initialization::Running);
         let prepared = self.set_constants(class).and_then(|()| self.initialize_supertypes(class));
@@ -102,6 +103,7 @@ impl Runtime {
             Err(Trap::Stopped | Trap::Panic(_)) => Initialization::NotStarted,
             Err(_) => Initialization::Failed,
         });
+        self.engine().on_initialized();
         let provisional = progress.provisional.take();
         if result.is_err() && !provisional.is_empty() {
             self.engine().discard_code();

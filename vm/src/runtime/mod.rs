@@ -33,6 +33,8 @@ pub(crate) use host_roots::{HostRoot, Tagged};
 pub(crate) use native::{Body, Call, Closure, Native, Outcome, Shortcut};
 pub(crate) use objects::Room;
 pub(crate) use opaque::Inflation;
+#[cfg(feature = "jit")]
+pub(crate) use relink::Premise;
 pub(crate) use scope::{Handle, Scope};
 pub(crate) use snapshot::State;
 pub(crate) use stack::Frames;

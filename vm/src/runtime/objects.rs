@@ -198,17 +198,18 @@ impl Scope<'_> {
         Ok(object)
     }
 
-    /// The interned string with this text.
+    /// The literal with this text. It is interned, and is never collected.
     pub fn string_constant(&self, text: &[u16]) -> Result<Handle<'_>, Trap> {
         self.constant(self.linker.interned_slot(text)?, || {
-            self.new_filled(self.linker.known().string, text, Room::Usual)
+            self.intern(self.new_filled(self.linker.known().string, text, Room::Usual)?)
         })
     }
 
     /// `String.intern`.
     pub fn intern<'s>(&'s self, string: Handle<'s>) -> Result<Handle<'s>, Trap> {
         assert!(string.class() == self.linker.known().string);
-        self.constant(self.linker.interned_slot(&string.to_vec())?, || Ok(string))
+        // SAFETY: it is a string, and so is the result, which is held at once.
+        unsafe { self.hold(self.heap.intern(string.raw())) }.ok_or_else(Trap::null_pointer)
     }
 
     /// The `java.lang.Class` of a class.

@@ -1,8 +1,9 @@
 //! Links an instruction when it first runs, and unlinks it when what it took for granted is undone.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{OnceCell, RefCell};
 
 use classfile::{Constant, Insn};
+use rustc_hash::FxHashMap;
 
 use super::{Runtime, Trap, initialize::Initialization};
 use crate::{
@@ -10,6 +11,8 @@ use crate::{
     heap::Static,
     ir::{Code, Inst, Linked, Pc, Unlinked},
 };
+
+type Position = (&'static Method, Pc);
 
 /// An instruction, as it was before it was linked.
 #[derive(Clone, Copy)]
@@ -20,28 +23,26 @@ pub(super) struct Site {
     unlinked: &'static Unlinked,
 }
 
-/// What linking took for granted, and a restore can undo.
+/// What linking or compiling takes for granted, and a restore can undo.
 #[derive(Clone, Copy)]
-enum Premise {
+pub(crate) enum Premise {
     Initialized(&'static Class),
     /// This root holds a constant.
     Filled(Static),
 }
 
-#[derive(Default)]
-pub(super) struct History {
-    premises: RefCell<Vec<(Site, Premise)>>,
-    /// The initialisations ever started, whatever was restored.
-    initializations: Cell<u64>,
-    /// The number of the last one in the current state. States that agree on it have the same constants.
-    pub last: Cell<u64>,
+/// The state at the first snapshot. No restore goes back past it.
+pub(super) struct Origin {
+    /// By the classes' indexes.
+    pub is_initialized: Box<[bool]>,
+    pub statics: Box<[u8]>,
 }
 
-impl History {
-    pub fn note_initialization(&self) {
-        self.initializations.update(|count| count + 1);
-        self.last.set(self.initializations.get());
-    }
+#[derive(Default)]
+pub(super) struct History {
+    pub origin: OnceCell<Origin>,
+    /// The instructions that have been linked, and that a restore may have to unlink.
+    revocable: RefCell<FxHashMap<Position, (Site, Premise)>>,
 }
 
 impl Runtime {
@@ -50,7 +51,11 @@ impl Runtime {
         let code = self.linker.prepare(method)?;
         let Inst::Unlinked(unlinked) = code.inst(pc) else { return Ok(false) };
         let site = Site { method, code, pc, unlinked };
-        let note = |premise| self.history.premises.borrow_mut().push((site, premise));
+        let note = |premise| {
+            if self.is_revocable(premise) {
+                self.history.revocable.borrow_mut().insert((method, pc), (site, premise));
+            }
+        };
         let Linked { inst, needs } = self.linker.link(method, unlinked)?;
         if let (Insn::Const(constant), Inst::GetStatic { slot, .. }) = (&unlinked.symbol, inst) {
             self.make_constant(constant)?;
@@ -87,15 +92,39 @@ impl Runtime {
         self.replace(site, Inst::Unlinked(site.unlinked));
     }
 
-    /// After a restore. Says whether it has unlinked anything.
-    pub(super) fn unlink_outdated(&self) -> bool {
+    /// Whether some snapshot may be of a state in which the premise does not hold.
+    pub fn is_revocable(&self, premise: Premise) -> bool {
+        self.history.origin.get().is_some_and(|origin| match premise {
+            Premise::Initialized(class) => origin.is_initialized.get(class.index) != Some(&true),
+            Premise::Filled(slot) => self.linker.statics.was_null(slot, &origin.statics),
+        })
+    }
+
+    /// What an instruction that has run takes for granted, if that is revocable.
+    #[cfg(feature = "jit")]
+    pub fn premise_at(&self, method: &'static Method, pc: Pc) -> Option<Premise> {
+        self.history.revocable.borrow().get(&(method, pc)).map(|linked| linked.1)
+    }
+
+    /// The address of a byte that says how far a class is initialised, and the least that it is while the class is as
+    /// usable as now.
+    #[cfg(feature = "jit")]
+    pub fn progress_mark(&self, class: &Class) -> (crate::memory::Addr, u8) {
+        let state = &self.progress(class).state;
+        (crate::memory::Addr::of(state), state.get().max(Initialization::Running) as u8)
+    }
+
+    /// After a restore.
+    pub(super) fn unlink_outdated(&self) {
         let holds = |premise| match premise {
             Premise::Initialized(class) => self.is_initialized(class),
             Premise::Filled(slot) => !self.linker.statics.is_null(slot),
         };
-        let mut premises = self.history.premises.borrow_mut();
-        let count = premises.len();
-        premises.extract_if(.., |&mut (_, premise)| !holds(premise)).for_each(|(site, _)| self.unlink(site));
-        premises.len() < count
+        for &(site, premise) in self.history.revocable.borrow().values() {
+            if !holds(premise) && !matches!(site.code.inst(site.pc), Inst::Unlinked(_)) {
+                site.unlinked.is_revoked.set(true);
+                self.unlink(site);
+            }
+        }
     }
 }

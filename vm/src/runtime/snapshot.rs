@@ -8,6 +8,7 @@ use std::sync::{Arc, Weak};
 use super::{
     HostRoot, Runtime,
     initialize::{Failure, Initialization},
+    relink::Origin,
 };
 use crate::heap::{Image, Ref};
 
@@ -19,7 +20,6 @@ pub(crate) struct State {
     host_roots: Vec<(Weak<HostRoot>, Ref)>,
     monitors: Vec<(Ref, u64)>,
     hash_state: u32,
-    last_initialization: u64,
 }
 
 impl State {
@@ -36,6 +36,10 @@ impl Runtime {
             self.heap.collect_young(&|each| self.for_roots(each));
             self.heap.image()
         };
+        self.history.origin.get_or_init(|| Origin {
+            is_initialized: progress.clone().map(|progress| progress.state.get() == Initialization::Done).collect(),
+            statics: self.linker.statics.image(),
+        });
         State {
             machine: self.host_roots.machine,
             heap,
@@ -44,14 +48,11 @@ impl Runtime {
             host_roots: self.host_roots.save(),
             monitors: self.monitors.0.borrow().clone(),
             hash_state: self.hash_state.get(),
-            last_initialization: self.history.last.get(),
         }
     }
 
-    /// Says whether other classes are initialised, or other constants made, than before.
-    ///
     /// The state must be one of this runtime's, and there must be no guest frame and no scope.
-    pub unsafe fn restore(&self, state: &State) -> bool {
+    pub unsafe fn restore(&self, state: &State) {
         // SAFETY: the heap and all its roots go back together.
         unsafe {
             self.linker.statics.restore(&state.statics);
@@ -68,7 +69,7 @@ impl Runtime {
             progress.state.set(initialization);
             progress.failure.replace(failure);
         }
-        let has_other_classes = self.history.last.replace(state.last_initialization) != state.last_initialization;
-        self.unlink_outdated() | has_other_classes
+        self.unlink_outdated();
+        self.engine().on_initialized();
     }
 }

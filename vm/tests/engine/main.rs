@@ -3,10 +3,12 @@
 mod api;
 mod arithmetic;
 mod bytecode;
+mod collector;
 mod fuzz;
 mod layers;
 mod limits;
 mod linkage;
 mod random;
+mod snapshots;
 mod support;
 mod tiers;

@@ -6,11 +6,11 @@ use smallvec::smallvec;
 use super::{Builder, Here, Onward, Path, not};
 use crate::{
     class::{Answer, Class},
-    heap::{LARGE, Static, Storage},
+    heap::{LARGE, Storage},
     ir::{Binary, FieldId, Inst, Operand, Reg, Test, Unlinked},
     jit::{
         frames::{Callee, Helper},
-        graph::{Fixed, NodeId, Op, Place, Reason},
+        graph::{NodeId, Op, Place, Reason},
     },
 };
 
@@ -19,10 +19,13 @@ const REFERENCE: Kind = Kind::Reference;
 
 impl Builder<'_> {
     pub(super) fn instruction(&mut self, here: Here<'_>, path: Path) -> Onward {
-        self.build(here, path, here.code.inst(here.pc))
+        self.build(here, path, here.code.inst_as_run(here.pc))
     }
 
     fn build(&mut self, here: Here<'_>, mut path: Path, inst: Inst) -> Onward {
+        if let Some(premise) = self.runtime.premise_at(here.method, here.pc) {
+            self.rely_on(here, &mut path, premise);
+        }
         let get = |path: &Path, reg: Reg| path.registers[usize::from(reg)];
         let onward = |paths: Vec<Path>| paths.into_iter().map(|path| (here.pc + 1, path)).collect();
         let result = match inst {
@@ -53,7 +56,7 @@ impl Builder<'_> {
                 let operands = [self.object(here, &mut path, object), self.stored(&path, storage, value)];
                 self.effect(&mut path, Op::Store(self.place(field, storage)), &operands, INT)
             }
-            Inst::GetStatic { slot, fixed, .. } => self.get_static(&path, slot, fixed),
+            Inst::GetStatic { slot, fixed, .. } => self.get_static(here, &mut path, slot, fixed),
             Inst::PutStatic { slot, value } => {
                 let value = self.stored(&path, slot.storage(), value);
                 self.effect(&mut path, Op::Store(Place::from(slot)), &[value], INT)
@@ -79,7 +82,8 @@ impl Builder<'_> {
             Inst::NullCheck { object } => self.object(here, &mut path, object),
             Inst::GetClass { object, .. } => {
                 let object = self.object(here, &mut path, object);
-                let known = self.exact_class(&path, object).and_then(|class| self.fixed(class.mirror));
+                let known =
+                    self.exact_class(&path, object).and_then(|class| self.filled(here, &mut path, class.mirror));
                 known.unwrap_or_else(|| self.fallible(here, &mut path, Op::GetClass, &[object], REFERENCE))
             }
             Inst::New { class, .. } if class.shape.size < LARGE => {
@@ -182,25 +186,6 @@ impl Builder<'_> {
     fn stored(&mut self, path: &Path, storage: Storage, value: Operand) -> NodeId {
         let (value, one) = (self.operand(path, storage.kind(), value), self.graph.int(1));
         if storage == Storage::Boolean { self.value(path, Op::Binary(Binary::Iand), &[value, one], INT) } else { value }
-    }
-
-    fn get_static(&mut self, path: &Path, slot: Static, fixed: Option<&Class>) -> NodeId {
-        let kind = slot.storage().kind();
-        let constant = match fixed.filter(|class| self.runtime.is_initialized(class) && class.keeps_finals()) {
-            Some(_) if kind == REFERENCE => self.fixed(slot),
-            Some(_) => Some(self.graph.constant(kind, self.runtime.scope().get_static(slot).word())),
-            None => None,
-        };
-        constant.unwrap_or_else(|| self.value(path, Op::Load(slot.into()), &[], kind))
-    }
-
-    /// The object in a root that, once it has one, keeps it.
-    fn fixed(&mut self, slot: Static) -> Option<NodeId> {
-        let scope = self.runtime.scope();
-        let object = scope.get_static(slot).object()?;
-        let fixed =
-            Fixed { slot, class: object.class(), length: object.length() as u32, mirrored: scope.class_behind(object) };
-        Some(self.graph.floating(Op::Fixed(fixed), REFERENCE))
     }
 
     /// The array and the index, checked.

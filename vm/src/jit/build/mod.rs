@@ -4,6 +4,7 @@
 
 mod branches;
 mod calls;
+mod constants;
 mod instructions;
 mod natives;
 mod plan;
@@ -12,6 +13,7 @@ mod throws;
 use std::collections::BTreeMap;
 
 use classfile::Kind;
+pub(super) use constants::Constant;
 use plan::{Planned, plan};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -36,6 +38,7 @@ pub(super) struct Built {
     pub graph: Graph,
     /// The methods that the code takes for not overridden.
     pub assumptions: Vec<&'static Method>,
+    pub constants: Vec<Constant>,
     /// The instructions that were inlined.
     pub inlined: usize,
 }
@@ -68,6 +71,7 @@ pub(super) fn build(compiler: &Compiler, Target { method, entry }: Target, mode:
         eager,
         draft: if let Mode::Draft(counter) = mode { Some(counter) } else { None },
         assumptions: Vec::new(),
+        constants: Vec::new(),
         inlining: Vec::new(),
         thrown: Vec::new(),
         spent: 0,
@@ -78,7 +82,12 @@ pub(super) fn build(compiler: &Compiler, Target { method, entry }: Target, mode:
     returns.into_iter().for_each(|(path, value)| builder.graph.end(path.block, End::Return(value)));
     uncaught.into_iter().for_each(|thrown| builder.give_up(thrown));
     builder.graph.is_complete = true;
-    Some(Built { graph: builder.graph, assumptions: builder.assumptions, inlined: builder.spent })
+    Some(Built {
+        graph: builder.graph,
+        assumptions: builder.assumptions,
+        constants: builder.constants,
+        inlined: builder.spent,
+    })
 }
 
 struct Builder<'a> {
@@ -90,6 +99,7 @@ struct Builder<'a> {
     /// For a draft, which inlines little: what it counts down at each call that it would rather have inlined.
     draft: Option<Addr>,
     assumptions: Vec<&'static Method>,
+    constants: Vec<Constant>,
     /// The method being compiled, and those that are being inlined into it.
     inlining: Vec<&'static Method>,
     /// The paths on which the current instruction has thrown, with its method's registers.

@@ -31,7 +31,7 @@ pub(super) struct LoopHead {
 /// Each instruction that the profile says can follow, with how often it did. No count means that nothing is known.
 pub(super) fn successors(profile: Profile, pc: Pc, eager: bool) -> SmallVec<[(Pc, u32); 2]> {
     let (code, BranchCounts { taken, not_taken }) = (profile.code(), profile.branch(pc));
-    let mut all: SmallVec<_> = match code.inst(pc) {
+    let mut all: SmallVec<_> = match code.inst_as_run(pc) {
         Inst::Branch { target, .. } => [(target, taken), (pc + 1, not_taken)].into(),
         Inst::Jump { target } => smallvec::smallvec![(target, taken)],
         Inst::Switch { table, .. } => table.cases.iter().copied().zip(profile.cases(pc)).collect(),
@@ -41,7 +41,7 @@ pub(super) fn successors(profile: Profile, pc: Pc, eager: bool) -> SmallVec<[(Pc
     if !eager && all.iter().any(|edge: &(Pc, u32)| edge.1 > 0) {
         all.retain(|edge| edge.1 > 0);
     }
-    if matches!(code.inst(pc), Inst::Throw { .. } | Inst::Call(_)) {
+    if matches!(code.inst_as_run(pc), Inst::Throw { .. } | Inst::Call(_)) {
         all.extend(profile.used_handlers(pc).map(|catch| (catch.target, 0)));
     }
     all

@@ -51,7 +51,7 @@ impl Lowerer<'_> {
         match place {
             Place::Field(field, _) => (self.value(operands[0]), field.offset as i32),
             Place::StopRequest => (self.address(self.layout.stop), offset_of!(StopSignal, is_requested) as i32),
-            Place::Static(slot, _) => (self.address(slot), 0),
+            Place::Static(slot, _) | Place::Premise(slot, _) => (self.address(slot), 0),
             Place::Element(storage) => {
                 let array = self.value(operands[0]);
                 if let Some(index) = self.graph.int_of(operands[1]).filter(|index| (0..1 << 24).contains(index)) {

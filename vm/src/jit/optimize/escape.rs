@@ -35,7 +35,7 @@ fn reached(graph: &Graph, node: NodeId) -> Option<(u32, Storage)> {
 fn candidates(graph: &Graph, cfg: &Cfg) -> FxHashMap<NodeId, Vec<(u32, Storage)>> {
     let nodes = || cfg.order.iter().flat_map(|&block| graph[block].phis.iter().chain(&graph[block].nodes)).copied();
     let is_replaceable = |&node: &NodeId| match graph[node].op {
-        Op::New(_) => true,
+        Op::New(class) => class.shape.strength.is_none(),
         Op::NewArray(_) => {
             graph.int_of(graph[node].operands[0]).is_some_and(|length| (0..=MAX_ELEMENTS).contains(&length))
         }

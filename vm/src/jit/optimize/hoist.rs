@@ -24,6 +24,8 @@ struct Hoister<'a> {
     varying: FxHashSet<NodeId>,
     /// The values that are tested in the loop. What reads through one may be safe only after that test.
     tested: FxHashSet<NodeId>,
+    /// Whether a premise is tested in the loop. The root of a constant may be null until then.
+    tests_premise: bool,
     effects: Vec<Op>,
 }
 
@@ -34,10 +36,11 @@ pub(super) fn hoist(graph: &mut Graph, cfg: &Cfg) {
         let nodes = found.blocks.iter().flat_map(|&block| &graph[block].nodes);
         let effects: FxHashSet<_> = nodes
             .map(|&node| graph[node].op)
-            .filter(|op| matches!(op, Op::Store(_) | Op::Copy(_) | Op::Call(_) | Op::Helper(_)))
+            .filter(|op| op.may_collect() || matches!(op, Op::Store(_) | Op::Copy(_) | Op::Helper(_)))
             .collect();
         let (varying, effects) = (found.values(graph), effects.into_iter().collect());
-        let mut hoister = Hoister { graph, before, exit, varying, tested: FxHashSet::default(), effects };
+        let mut hoister =
+            Hoister { graph, before, exit, varying, tested: FxHashSet::default(), tests_premise: false, effects };
         hoister.move_invariants(found);
         if let Some(counter) =
             Induction::of(hoister.graph, cfg, found).filter(|counter| !hoister.varying.contains(&counter.bound))
@@ -100,6 +103,7 @@ impl Hoister<'_> {
             Op::Compare(_) | Op::IsExactly(_) | Op::IsSubclass(_) => {
                 for &operand in &node.operands {
                     let through = &self.graph[operand];
+                    self.tests_premise |= matches!(through.op, Op::Load(Place::Premise(..)));
                     self.tested.insert(if matches!(through.op, Op::TableEntry(_) | Op::ClassId) {
                         through.operands[0]
                     } else {
@@ -116,7 +120,9 @@ impl Hoister<'_> {
         if operands.iter().any(|operand| self.varying.contains(operand)) {
             return false;
         }
-        let is_safe = || operands.first().is_none_or(|object| !self.tested.contains(object));
+        let may_be_missing = |object: NodeId| self.tests_premise && matches!(self.graph[object].op, Op::Fixed(_));
+        let is_safe =
+            || operands.first().is_none_or(|&object| !self.tested.contains(&object) && !may_be_missing(object));
         match op {
             Op::Guard(..) => self.exit.is_some(),
             Op::Load(Place::StopRequest) => false,
@@ -153,7 +159,7 @@ impl Hoister<'_> {
         if (is_exact || !conditions.is_empty())
             && !has_inner
             && found.blocks.len() <= 8
-            && self.effects.iter().all(|op| matches!(op, Op::Store(_)))
+            && !self.effects.iter().any(|op| matches!(op, Op::Copy(_) | Op::Call(_) | Op::Helper(_)))
         {
             let poll = self.graph[found.head].nodes.iter().copied().find(|&node| self.graph[node].op == Op::Poll);
             self.graph.polls_of_counted_loops.extend(poll);

@@ -144,7 +144,8 @@ impl Simplifier<'_> {
         if forward.len() < graph[block].predecessors.len() {
             let Some(found) = self.cfg.loop_at(block) else { return Vec::new() };
             let nodes = found.blocks.iter().flat_map(|&block| &graph[block].nodes);
-            let effects: Vec<_> = nodes.map(|&node| graph[node].op).filter(|op| op.has_effect()).collect();
+            let effects: Vec<_> =
+                nodes.map(|&node| graph[node].op).filter(|op| op.has_effect() || op.may_collect()).collect();
             memory.retain(|cell| {
                 !effects.iter().any(|op| op.writes(cell.place)) && rest.iter().all(|other| other.contains(cell))
             });
