@@ -18,6 +18,7 @@ pub use classpath::{ClassPath, NEWEST_RELEASE};
 pub use context::RUNTIME_CLASSES;
 #[doc(inline)]
 pub use host_build as build;
+pub use jdk_library::{Gap, JdkLibrary, OpenError, gaps};
 pub use strategies::{Builtin, Convention, Optimisations, Strategy, report};
 #[cfg(feature = "vm")]
 pub use tickweave_host::{Executor, Failure, Snapshot, Status, ThreadId, include_java, vm};

@@ -172,6 +172,27 @@ impl Class {
         field.attribute("ConstantValue").map(|bytes| self.pool.constant(single_index(bytes).unwrap_or(0))).transpose()
     }
 
+    /// Of a module descriptor: each service that it provides, with the classes that do so.
+    pub fn provided_services(&self) -> Result<Vec<(Text, Vec<Text>)>> {
+        let Some(module) = self.attribute("Module") else { return Ok(Vec::new()) };
+        let reader = &mut Reader::new(module);
+        let skip_table = |reader: &mut Reader<'_>, row: usize| -> Result<()> {
+            let rows = usize::from(reader.read_u16()?);
+            Ok(reader.skip(rows * row)?)
+        };
+        reader.skip(6)?;
+        skip_table(reader, 6)?;
+        for _exports_and_opens in 0..2 {
+            for _ in 0..reader.read_u16()? {
+                reader.skip(4)?;
+                skip_table(reader, 2)?;
+            }
+        }
+        skip_table(reader, 2)?;
+        let class = |reader: &mut Reader<'_>| self.pool.class(reader.read_u16()?);
+        read_table(reader, |reader| Ok((class(reader)?, read_table(reader, class)?)))
+    }
+
     fn table<T>(&self, name: &str, item: impl FnMut(&mut Reader<'_>) -> Result<T>) -> Result<Vec<T>> {
         self.attribute(name).map_or(Ok(Vec::new()), |bytes| read_table(&mut Reader::new(bytes), item))
     }

@@ -143,7 +143,39 @@ impl Pool {
             .filter_map(|index| self.method(index).ok())
     }
 
-    fn name_and_type(&self, index: u16, of_method: bool) -> Result<(Text, Text)> {
+    /// Every field that the pool names.
+    pub fn fields(&self) -> impl Iterator<Item = MemberRef> {
+        (0..self.entries.len() as u16)
+            .filter(|&index| matches!(self.entry(index), Entry::Two(FIELD, ..)))
+            .filter_map(|index| self.field(index).ok())
+    }
+
+    /// Every string constant.
+    pub fn strings(&self) -> impl Iterator<Item = Text> {
+        let text = |entry: &Entry| if let Entry::One(STRING, text) = *entry { self.text(text).ok() } else { None };
+        self.entries.iter().filter_map(text)
+    }
+
+    /// The same class file, with every name, descriptor and string in its pool changed.
+    pub fn map_texts(class_file: &[u8], change: impl Fn(&str) -> String) -> Result<Vec<u8>> {
+        let reader = &mut Reader::new(class_file);
+        crate::class::read_version(reader)?;
+        let mut out = class_file[..reader.position()].to_vec();
+        let pool = Self::parse(reader)?;
+        out.count(pool.entries.len(), "constants")?;
+        for entry in &pool.entries {
+            match entry {
+                Entry::Unusable => {}
+                Entry::Utf8(text) => write_entry(&Entry::Utf8(change(text).into()), &mut out)?,
+                other => write_entry(other, &mut out)?,
+            }
+        }
+        out.extend(&class_file[reader.position()..]);
+        Ok(out)
+    }
+
+    /// The name and the descriptor of a method or field at `index`.
+    pub fn name_and_type(&self, index: u16, of_method: bool) -> Result<(Text, Text)> {
         let Entry::Two(NAME_AND_TYPE, name, descriptor) = *self.entry(index) else {
             return Err(not_a("name and type", index));
         };

@@ -1,6 +1,7 @@
 //! Class paths as `java` reads them. The rewriter, the agent, the benchmark and the VM all search with this crate.
 
 mod entry;
+mod image;
 mod manifest;
 mod url;
 mod window;
@@ -12,11 +13,21 @@ use std::{
 };
 
 pub use entry::{ClassFile, Entry, Jar, VERSIONS, release_of};
+pub use image::{JdkImage, is_in_jdk_package};
 pub use manifest::Manifest;
 pub use window::Window;
 
 /// The newest Java release that tickweave rewrites and runs.
 pub const NEWEST_RELEASE: u16 = 25;
+
+/// Among the files that a build script embeds, those of a [`ClassLibrary`] are in this folder.
+pub const EMBEDDED_LIBRARY: &str = "META-INF/tickweave-library/";
+
+/// What the embedded VM can run on in place of its core library. The VM trusts it as it does its own code.
+pub trait ClassLibrary: Send {
+    /// The class file or resource of this name, such as `java/lang/Object.class`.
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error>;
+}
 
 /// A file that cannot be read.
 #[derive(Debug, thiserror::Error)]

@@ -15,11 +15,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use classpath::NEWEST_RELEASE;
+use classpath::{ClassPath, EMBEDDED_LIBRARY, NEWEST_RELEASE};
 use context::RUNTIME_CLASSES;
 use core_library::CORE_LIBRARY;
 use javac::{Javac, Jdk};
+use jdk_library::JdkLibrary;
 use transformer::{Rewriter, runtime_files, write_files};
+
+/// So many of the things that the VM lacks are shown. A file has them all.
+const MAX_WARNINGS: usize = 20;
 
 /// The Java part of a crate.
 #[must_use]
@@ -29,6 +33,8 @@ pub struct Java {
     libraries: Vec<PathBuf>,
     options: Vec<String>,
     rewriter: Rewriter<'static>,
+    /// The further classes to take from the JDK, if its library is to be embedded.
+    of_jdk: Option<Vec<String>>,
 }
 
 impl Java {
@@ -40,6 +46,7 @@ impl Java {
             libraries: Vec::new(),
             options: Vec::new(),
             rewriter: Rewriter::new(RUNTIME_CLASSES, CORE_LIBRARY),
+            of_jdk: None,
         }
     }
 
@@ -51,6 +58,20 @@ impl Java {
     /// Adds a jar or class folder to compile against. It is rewritten and embedded too.
     pub fn library(mut self, path: impl Into<PathBuf>) -> Self {
         self.libraries.push(path.into());
+        self
+    }
+
+    /// Embeds the part of the JDK's class library that the guest may reach, which it then runs on in place of the core
+    /// library. Those classes come under the JDK's licence.
+    pub fn jdk_library(mut self) -> Self {
+        self.of_jdk.get_or_insert_default();
+        self
+    }
+
+    /// Like [`Java::jdk_library`], and adds the JDK's classes that match a pattern such as `java.util.Tree*`. That is for
+    /// those that only the host names, or whose names the guest works out.
+    pub fn jdk_classes(mut self, pattern: impl Into<String>) -> Self {
+        self.of_jdk.get_or_insert_default().push(pattern.into());
         self
     }
 
@@ -99,6 +120,59 @@ impl Java {
         }
         self.rewriter.without_jdk().rewrite(&[vec![classes], self.libraries].concat(), &output)?;
         fs::remove_file(output.join(transformer::RECORD))?;
+        let reserved = output.join(EMBEDDED_LIBRARY);
+        if reserved.exists() {
+            return Err(format!("a library or resource has files in {EMBEDDED_LIBRARY}, which is for the JDK's").into());
+        }
+        let guest = ClassPath::open([&output, &work.join("runtime.jar")], NEWEST_RELEASE);
+        let library = self.of_jdk.as_ref().map(|_| JdkLibrary::open(jdk.home())).transpose()?;
+        report_gaps(&guest, library.as_ref(), &work.join("missing.txt"))?;
+        if let Some((library, further)) = library.zip(self.of_jdk) {
+            println!("cargo::rerun-if-env-changed=JAVA_HOME");
+            println!("cargo::rerun-if-changed={}", jdk.home().join("release").display());
+            for (name, bytes) in jdk_library::bundle(&guest, &library, &further)? {
+                let target = reserved.join(name);
+                fs::create_dir_all(target.parent().unwrap_or(&reserved))?;
+                fs::write(target, bytes)?;
+            }
+        }
         Ok(javac::embed(&output)?)
+    }
+}
+
+/// Warns of what the guest names and the VM lacks. The file also lists what the library's own code may miss.
+fn report_gaps(guest: &ClassPath, library: Option<&JdkLibrary>, file: &Path) -> std::io::Result<()> {
+    let gaps = jdk_library::gaps(guest, library);
+    fs::write(file, gaps.iter().map(|gap| format!("{gap}\n")).collect::<String>())?;
+    let named: Vec<_> = gaps.iter().filter(|gap| gap.through.is_none()).collect();
+    named.iter().take(MAX_WARNINGS).for_each(|gap| println!("cargo::warning=the embedded VM lacks {gap}"));
+    if !named.is_empty() {
+        let cure = if library.is_none() { ". Java::jdk_library() embeds classes of the JDK" } else { "" };
+        println!("cargo::warning=each fails only if it is used, and {} lists all {}{cure}", file.display(), gaps.len());
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn embeds_only_what_the_guest_reaches_of_the_jdk() {
+        let folder = tempfile::tempdir().unwrap();
+        let (sources, out) = (folder.path().join("sources"), folder.path());
+        fs::create_dir(&sources).unwrap();
+        fs::write(sources.join("Price.java"), "class Price { Object one() { return java.math.BigDecimal.ONE; } }")
+            .unwrap();
+        let missing = || fs::read_to_string(out.join("java-work/missing.txt")).unwrap();
+        let has = |class: &str| out.join(format!("java/{EMBEDDED_LIBRARY}{class}.class")).exists();
+
+        Java::new(&sources).build_in(out).unwrap();
+        assert_eq!(missing(), "java.math.BigDecimal, used by Price.one\n");
+        assert!(!has("java/math/BigDecimal"));
+
+        Java::new(&sources).jdk_classes("java.util.Observ*").build_in(out).unwrap();
+        assert!(!missing().contains("used by Price.one\n"));
+        assert!(has("java/math/BigDecimal") && has("java/util/Observable") && !has("javax/swing/JButton"));
     }
 }

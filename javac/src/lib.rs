@@ -3,12 +3,14 @@
 mod compile;
 mod embed;
 mod jdk;
+mod template;
 
 use std::{io, path::PathBuf};
 
 pub use compile::Javac;
 pub use embed::{build_script, embed, files_under};
 pub use jdk::Jdk;
+pub use template::expand_templates;
 
 /// Files compiled into a program: entry names such as `java/lang/Object.class`, sorted, with their contents.
 pub type Embedded = &'static [(&'static str, &'static [u8])];

@@ -46,19 +46,19 @@ enum Command {
 }
 
 impl Cli {
-    /// Parses the process's arguments. They may spell `--classpath` as `java` does, which clap cannot.
+    /// Parses the process's arguments. They may spell `-cp` and `-ea` as `java` does, which clap cannot.
     pub fn from_arguments() -> Self {
         let arguments: Vec<_> = env::args_os().collect();
         let respelt = arguments.iter().map(|argument| match argument.to_str() {
             Some("-cp" | "-classpath") => "--classpath".as_ref(),
+            Some("-ea" | "-enableassertions") => "--enable-assertions".as_ref(),
             _ => argument.as_os_str(),
         });
         let mut cli = Self::parse_from(respelt);
         // The guest's own arguments, which come last, stay as they were typed.
         if let Command::Run(run) = &mut cli.command {
             let typed = &arguments[arguments.len() - run.command.len()..];
-            let changed = run.command.iter_mut().zip(typed).filter(|(parsed, _)| *parsed == "--classpath");
-            changed.for_each(|(parsed, typed)| *parsed = typed.to_string_lossy().into());
+            run.command.iter_mut().zip(typed).for_each(|(parsed, typed)| *parsed = typed.to_string_lossy().into());
         }
         cli
     }

@@ -55,7 +55,11 @@ pub struct RewriteOptions {
 
 impl RewriteOptions {
     pub fn rewriter(&self) -> Rewriter<'static> {
-        self.strategy.rewriter().class_path(split_class_path(&self.classpath)).exclude(&self.exclude)
+        self.strategy.rewriter().class_path(self.class_path()).exclude(&self.exclude)
+    }
+
+    pub fn class_path(&self) -> Vec<PathBuf> {
+        split_class_path(&self.classpath)
     }
 }
 

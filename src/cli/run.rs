@@ -1,9 +1,10 @@
-use std::{env, ffi::OsString, io, mem::ManuallyDrop, process::ExitCode};
+use std::{env, ffi::OsString, io, mem::ManuallyDrop, path::PathBuf, process::ExitCode};
 
 use clap::Args;
+use jdk_library::Needs;
 use tickweave::{
-    ClassPath, NEWEST_RELEASE, RUNTIME_CLASSES,
-    vm::{Error, Jit, Vm},
+    ClassPath, JdkLibrary, NEWEST_RELEASE, RUNTIME_CLASSES,
+    vm::{Access, Builder, Error, Jit, Vm},
 };
 
 use super::{
@@ -22,6 +23,15 @@ pub struct Run {
     /// Leaves matching classes unchanged and unchecked, such as 'com.example.threads.*'
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
+    /// Lets the program read and write the files below a folder
+    #[arg(long, value_name = "FOLDER")]
+    dir: Vec<PathBuf>,
+    /// Lets the program read the files below a folder
+    #[arg(long, value_name = "FOLDER")]
+    read_dir: Vec<PathBuf>,
+    /// The class library to run on [default: core, or jdk if the program names something that core lacks]
+    #[arg(long, value_name = "NAME")]
+    library: Option<Library>,
     /// When to compile to machine code: on (once hot), off, or eager (before the first call)
     #[arg(long, value_name = "MODE", default_value = "on")]
     jit: Jit,
@@ -34,12 +44,24 @@ pub struct Run {
     /// Sets a system property
     #[arg(short = 'D', value_name = "NAME=VALUE")]
     properties: Vec<String>,
+    /// Checks assert statements; also -ea
+    #[arg(long)]
+    enable_assertions: bool,
     /// Collects at every allocation, to test the VM
     #[arg(long, hide = true)]
     stress_collector: bool,
     /// The class with the main method, and the arguments for it
     #[arg(value_names = ["MAIN", "ARG"], required = true, num_args = 1.., trailing_var_arg = true)]
     pub command: Vec<String>,
+}
+
+/// What the embedded VM can run on.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Library {
+    /// The VM's own, which is small and starts at once
+    Core,
+    /// That of the JDK in JAVA_HOME or on PATH
+    Jdk,
 }
 
 /// Bytes, with `java -Xmx`'s suffixes.
@@ -61,11 +83,29 @@ fn not_found(main: &str, searched: &str, class_path: &ClassPath) -> String {
 }
 
 impl Run {
+    /// `None` stands for the core library.
+    fn choose_library(&self, class_path: &ClassPath) -> Result<Option<JdkLibrary>, tickweave::OpenError> {
+        let needs = Needs { class_path, main: &self.command[0].replace('.', "/") };
+        match self.library {
+            Some(Library::Jdk) => JdkLibrary::find().map(Some),
+            // What is missing may never be used, so the program gets its chance without a JDK too.
+            None if needs.exceed_the_core() => Ok(JdkLibrary::find().ok().filter(|jdk| !needs.are_too_new_for(jdk))),
+            None | Some(Library::Core) => Ok(None),
+        }
+    }
+
     pub fn run(self) -> Status {
         let paths =
             if self.classpath.is_empty() { classpath::default_paths() } else { split_class_path(&self.classpath) };
         let searched = env::join_paths(&paths)?.to_string_lossy().into_owned();
-        let class_path = ClassPath::open(&paths, NEWEST_RELEASE);
+        let mut class_path = ClassPath::open(&paths, NEWEST_RELEASE);
+        let library = self.choose_library(&class_path)?;
+        // A multi-release jar has to give the classes for that JDK.
+        if let Some(release) = library.as_ref().map(JdkLibrary::release).filter(|&release| release < NEWEST_RELEASE)
+            && class_path.entries().iter().flat_map(|entry| &entry.jar).any(|jar| jar.manifest.is_multi_release())
+        {
+            class_path = ClassPath::open(&paths, release);
+        }
         let overlay = self.strategy.rewriter().without_jdk().exclude(&self.exclude).overlay(&class_path)?;
 
         let (main, arguments) = (&self.command[0], self.command[1..].iter().map(String::as_str));
@@ -79,11 +119,17 @@ impl Run {
             .refuse(overlay.refused.iter().map(|(class, refusal)| (format!("{class}.class"), refusal.to_string())))
             .opened(class_path)
             .property("java.class.path", searched)
+            .assertions(self.enable_assertions)
             .stdin(io::stdin());
         for property in &self.properties {
             let (name, value) = property.split_once('=').unwrap_or((property, ""));
             builder = builder.property(name, value);
         }
+        for (folders, access) in [(&self.dir, Access::ReadWrite), (&self.read_dir, Access::ReadOnly)] {
+            builder = folders.iter().fold(builder, |builder, folder| builder.dir(folder, access));
+        }
+        let has_shutdown_hooks = library.is_some();
+        let builder = library.into_iter().fold(builder, Builder::library);
         let builder = builder.jit(self.jit).heap_limit(self.heap).stack_limit(self.stack);
         // The process is about to end, and dropping would wait for the compiler.
         let mut vm = ManuallyDrop::new(builder.stress_collector(self.stress_collector).build()?);
@@ -91,18 +137,22 @@ impl Run {
         if !vm.has_class(main) {
             return Err(not_found.into());
         }
-        match vm.run_main(main, &arguments.collect::<Vec<_>>()) {
-            Ok(()) => Ok(ExitCode::SUCCESS),
-            Err(Error::Exit(status)) => Ok(ExitCode::from(status as u8)),
+        let status = match vm.run_main(main, &arguments.collect::<Vec<_>>()) {
+            Ok(()) => 0,
+            Err(Error::Exit(status)) => return Ok(ExitCode::from(status as u8)),
             Err(Error::Exception(exception)) => {
                 eprint!("Exception in thread \"main\" ");
                 if exception.object.as_ref().is_none_or(|object| vm.call::<()>(object, "printStackTrace", ()).is_err())
                 {
                     eprintln!("{exception}");
                 }
-                Ok(ExitCode::FAILURE)
+                1
             }
-            Err(other) => Err(other.into()),
+            Err(other) => return Err(other.into()),
+        };
+        match has_shutdown_hooks.then(|| vm.call_static::<()>("java.lang.System", "exit", (status,))) {
+            Some(Err(Error::Exit(status))) => Ok(ExitCode::from(status as u8)),
+            _ => Ok(ExitCode::from(status as u8)),
         }
     }
 }

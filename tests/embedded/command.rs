@@ -14,6 +14,7 @@ public class Main implements IRunnable {
             case "fill" -> System.out.println(new long[4 << 20].length);
             case "recurse" -> recurse(0);
             case "thread" -> new Thread().start();
+            case "assert" -> { assert args.length == 0 : args[1]; }
             default -> new java.net.Socket();
         }
     }
@@ -49,8 +50,10 @@ fn runs_programs_as_java_does() {
     );
     refuses("classes --heap 16m p.Main fill", &["OutOfMemoryError"]);
     refuses("classes --stack 256K p.Main recurse", &["StackOverflowError", "p.Main.recurse(Main.java:5)"]);
+    run("--classpath classes p.Main assert -ea").success();
+    refuses("classes -ea p.Main assert -ea", &["AssertionError: -ea"]);
     refuses("classes p.Main thread", &["UnsupportedOperationException"]);
-    refuses("classes p.Main socket", &["NoClassDefFoundError: java/net/Socket (needed by p.Main.main"]);
+    refuses("classes --library core p.Main socket", &["NoClassDefFoundError: java/net/Socket (needed by p.Main.main"]);
     refuses("classes Main", &["the class Main is not in classes", "with its package"]);
     refuses("clases p.Main", &["clases does not exist"]);
     refuses("classes p.Empty", &["p.Empty has no main method"]);

@@ -3,6 +3,7 @@
 mod command;
 mod conformance;
 mod executor;
+mod jdk;
 #[path = "../support/mod.rs"]
 mod support;
 

@@ -101,9 +101,4 @@ impl Features {
     pub fn has_any(&self, features: &[Feature]) -> bool {
         features.iter().any(|&feature| self.has(feature))
     }
-
-    /// The embedded VM cannot set fields by reflection, and its `NullPointerException`s have no message.
-    pub fn need_jvm(&self) -> bool {
-        self.has_any(&[ReflectiveWrites, FinalWrites, NullMessages])
-    }
 }

@@ -12,13 +12,7 @@ use javac::{Javac, Jdk};
 use tempfile::TempDir;
 use tickweave::Files;
 
-use crate::{
-    features::Features,
-    generator,
-    program::Program,
-    variant::{Engine, Variant},
-    worker::Worker,
-};
+use crate::{features::Features, generator, program::Program, variant::Variant, worker::Worker};
 
 /// The characters of a log that are shown on each side of a difference.
 const CONTEXT: usize = 150;
@@ -85,12 +79,10 @@ impl Judge {
 
     /// The index of each program that behaves differently, and how. Fails if the batch as a whole does.
     pub fn differences(&mut self, batch: &Batch, variant: &Variant) -> Result<Vec<(usize, String)>, String> {
-        let on_jvm = matches!(variant.engine, Engine::HotSpot);
-        let runnable = batch.programs.iter().enumerate().filter(|(_, program)| on_jvm || !program.needs_jvm);
-        let (indices, packages): (Vec<_>, Vec<_>) = runnable.map(|(index, program)| (index, &*program.package)).unzip();
+        let packages: Vec<_> = batch.programs.iter().map(|program| &*program.package).collect();
         let output = variant.run(&batch.classes, &packages, &mut self.worker)?;
         let lines = output.lines().chain(std::iter::repeat("nothing"));
-        let pairs = indices.into_iter().zip(lines).map(|(index, actual)| (index, (&batch.expected[index], actual)));
+        let pairs = batch.expected.iter().zip(lines).enumerate();
         // javac itself makes invalid code for `synchronized` in a switch expression among a constructor's arguments.
         let valid = pairs.filter(|(_, (expected, _))| !expected.contains("java.lang.VerifyError"));
         let different = valid.filter(|(_, (expected, actual))| expected != actual);

@@ -13,7 +13,6 @@ pub struct Program {
     /// Has a subpackage for each layer.
     pub package: String,
     pub text: String,
-    pub needs_jvm: bool,
 }
 
 /// Marks a part that may be replaced by plain text.
@@ -104,7 +103,7 @@ impl Program {
                     let mut candidates = [part.instead.clone()].into_iter().chain(children).map(|kept| {
                         let text =
                             [&self.text[..part.whole.start], &self.text[kept], &self.text[part.whole.end..]].concat();
-                        Self { package: self.package.clone(), text, ..self }
+                        Self { package: self.package.clone(), text }
                     });
                     if let Some(smaller) = candidates.find(&mut fails) {
                         self = smaller;

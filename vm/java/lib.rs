@@ -6,3 +6,6 @@ pub static CORE_LIBRARY: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/
 /// Where the build has left them, for tests.
 #[doc(hidden)]
 pub const FOLDER: &str = concat!(env!("OUT_DIR"), "/core");
+
+/// The native methods with which a JDK's classes set up HotSpot. Here they do nothing.
+pub const SETUP_NATIVES: [&str; 3] = ["registerNatives", "initIDs", "initNative"];

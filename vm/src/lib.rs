@@ -29,6 +29,8 @@ pub use api::{
     Arguments, Array, Builder, Element, Error, Exception, Field, FromGuest, Guest, IntoGuest, Method, Object,
     Parameters, Prepared, Result, Snapshot, StackFrame, Stats, Stopper, Vm,
 };
+pub use classpath::ClassLibrary;
 pub use heap::HeapStats;
 pub use jit::Jit;
 pub use link::{CORE_LIBRARY, Embedded};
+pub use runtime::Access;

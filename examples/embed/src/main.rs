@@ -1,17 +1,18 @@
-use std::sync::mpsc;
-
 use tickweave_host::{
     Executor, Status,
     vm::{Array, Result, Vm},
 };
 
+#[derive(Default)]
+struct Screen(Vec<u16>);
+
 fn run(text: &str) -> Result<String> {
     let mut executor = Executor::new(Vm::builder().embedded(tickweave_host::include_java!()))?;
 
     // A native method of the guest is a closure of the host.
-    let (terminal, screen) = mpsc::channel();
-    executor.register("chips.Terminal", "show", move |_, (character,): (u16,)| {
-        terminal.send(character).ok();
+    executor.insert_state(Screen::default());
+    executor.register("chips.Terminal", "show", |guest, (character,): (u16,)| {
+        guest.state_mut::<Screen>()?.0.push(character);
         Ok(())
     })?;
 
@@ -31,7 +32,7 @@ fn run(text: &str) -> Result<String> {
     }
 
     let copied: i32 = executor.get(&copier, "copied")?;
-    let shown = String::from_utf16_lossy(&screen.try_iter().collect::<Vec<_>>());
+    let shown = String::from_utf16_lossy(&executor.state::<Screen>()?.0);
     Ok(format!("{shown}: {copied} bytes in {cycles} cycles"))
 }
 

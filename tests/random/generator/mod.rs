@@ -19,5 +19,5 @@ pub fn generate(seed: u64, features: &Features) -> Program {
     let dice = Dice::new(seed);
     let package = format!("p{seed}");
     let plan = plan::Plan::draw(&dice, features.draw(&dice));
-    Program { text: classes::files(&plan, &dice, &package), package, needs_jvm: plan.features.need_jvm() }
+    Program { text: classes::files(&plan, &dice, &package), package }
 }

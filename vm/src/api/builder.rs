@@ -3,23 +3,25 @@ use std::{
     hash::{BuildHasher, RandomState},
     io::{self, Read, Write},
     path::PathBuf,
-    time::Instant,
+    time::SystemTime,
 };
 
-use classpath::{ClassPath, NEWEST_RELEASE};
+use classpath::{ClassLibrary, ClassPath, NEWEST_RELEASE};
 
 use super::{Error, Result, Vm};
 use crate::{
     jit::{self, Jit},
-    link::{Embedded, Source},
+    link::{Embedded, EmbeddedLibrary, Source},
     machine::Settings,
-    runtime::{self, Host},
+    runtime::{self, Access, Clock, Host},
 };
 
 /// The settings of a [`Vm`]. Classes and resources are looked for in the order in which their sources were added.
 #[must_use]
 pub struct Builder {
     sources: Vec<Source>,
+    library: Option<Box<dyn ClassLibrary>>,
+    folders: Vec<(PathBuf, Access)>,
     settings: Settings,
     host: Host,
 }
@@ -30,6 +32,8 @@ impl Default for Builder {
     fn default() -> Self {
         Self {
             sources: Vec::new(),
+            library: None,
+            folders: Vec::new(),
             settings: Settings {
                 runtime: runtime::Settings { heap_limit: 1024 * MB, stack_limit: 4 * MB, stress: false },
                 jit: jit::Settings { mode: Jit::On, hot: 1500, in_background: true },
@@ -39,8 +43,11 @@ impl Default for Builder {
                 stdin: (Box::new(io::empty()) as Box<dyn Read + Send>).into(),
                 stdout: (Box::new(io::stdout()) as Box<dyn Write + Send>).into(),
                 stderr: (Box::new(io::stderr()) as Box<dyn Write + Send>).into(),
+                files: Default::default(),
                 properties: Default::default(),
-                started: Instant::now(),
+                clock: Clock::new(),
+                has_assertions: false,
+                states: Default::default(),
                 seed: RandomState::new().hash_one(0),
             },
         }
@@ -74,6 +81,23 @@ impl Builder {
             return self.files(files.iter().copied());
         }
         self.sources.push(Source::Embedded(files));
+        match EmbeddedLibrary::among(files) {
+            Some(library) => self.library(library),
+            None => self,
+        }
+    }
+
+    /// Runs on this class library, such as a `tickweave::JdkLibrary`, in place of the core library.
+    pub fn library(mut self, library: impl ClassLibrary + 'static) -> Self {
+        self.library = Some(Box::new(library));
+        self
+    }
+
+    /// Lets the guest use the files below a folder, under the paths that they have for the host. It can reach no others.
+    ///
+    /// The classes for files are a JDK's: see [`Builder::library`].
+    pub fn dir(mut self, folder: impl Into<PathBuf>, access: Access) -> Self {
+        self.folders.push((folder.into(), access));
         self
     }
 
@@ -161,9 +185,35 @@ impl Builder {
         self
     }
 
-    /// Makes the VM. No guest code runs. It is an error if its only sources are class paths that are all unreadable.
+    /// Whether `assert` is checked in the guest's classes, as with `java -ea`. By default it is not.
+    pub fn assertions(mut self, enabled: bool) -> Self {
+        self.host.has_assertions = enabled;
+        self
+    }
+
+    /// Gives the guest a clock that stands still at this time, which is not before 1970, in place of the system's.
+    ///
+    /// Only [`Guest::set_clock`](crate::Guest::set_clock), [`Guest::advance_clock`](crate::Guest::advance_clock) and
+    /// the guest's sleeping move it, and sleeping then takes no real time. A snapshot has its reading.
+    pub fn clock(self, time: SystemTime) -> Self {
+        self.host.clock.set(time);
+        self
+    }
+
+    /// Where the guest's unseeded random numbers start, such as `Math.random()`'s. By default it is random.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.host.seed = seed;
+        self
+    }
+
+    /// Makes the VM. None of the guest's own code runs. It is an error if its only sources are class paths that are
+    /// all unreadable.
     pub fn build(self) -> Result<Vm> {
-        let Self { sources, mut settings, host } = self;
+        let Self { mut sources, library, folders, mut settings, mut host } = self;
+        for (folder, access) in folders {
+            let refused = |error| Error::Usage(format!("cannot grant the folder {}: {error}", folder.display()));
+            host.files.get_mut().grant(&folder, access).map_err(refused)?;
+        }
         for (what, bytes, least, most) in [
             ("heap", settings.runtime.heap_limit, MB, 1u64 << 40),
             ("stack", settings.runtime.stack_limit, 64 << 10, 1 << 32),
@@ -182,6 +232,7 @@ impl Builder {
             let source = io::Error::new(skipped.source.kind(), skipped.source.to_string());
             return Err(Error::ClassPath { path: skipped.path.clone(), source });
         }
+        sources.splice(..0, library.map(Source::Library));
         Vm::boot(settings, sources, host)
     }
 }

@@ -5,7 +5,7 @@ use std::{any::type_name, cell::RefCell, marker::PhantomData};
 use classfile::descriptor;
 
 use super::{
-    Arguments, FromGuest, Guest, IntoGuest, Object, Parameters, Result,
+    Arguments, Error, FromGuest, Guest, IntoGuest, Object, Parameters, Result,
     error::rethrow,
     overloads::{Candidates, candidates, choose, is_open, only, returning},
 };
@@ -189,12 +189,25 @@ impl Guest {
         name: &str,
         function: impl FnMut(&mut Guest, P) -> Result<R> + Send + 'static,
     ) -> Result<()> {
+        let (function, method) = (RefCell::new(function), format!("{class}.{name}"));
+        self.register_reentrant(class, name, move |guest, parameters| match function.try_borrow_mut() {
+            Ok(mut function) => function(guest, parameters),
+            Err(_) => Err(Error::Usage(format!(
+                "{method} was called again while it was running: use register_reentrant to allow that"
+            ))),
+        })
+    }
+
+    /// Like [`Guest::register`], for a function that the guest may call again while it is calling back. What it changes
+    /// belongs in a [state](Guest::insert_state).
+    pub fn register_reentrant<P: Parameters, R: IntoGuest>(
+        &mut self,
+        class: &str,
+        name: &str,
+        function: impl Fn(&mut Guest, P) -> Result<R> + Send + 'static,
+    ) -> Result<()> {
         let method = self.enter(|_, scope| find_native::<P, R>(class_named(scope, class)?, name))?;
-        let function = RefCell::new(function);
         let closure = self.closure(move |guest, call| {
-            let Ok(mut function) = function.try_borrow_mut() else {
-                return misuse(format!("{method} was called again while it was running"));
-            };
             let result = function(guest, P::lift_all(call)?).map_err(|error| rethrow(call.scope, error))?;
             Ok(call.scope.keep(result.lower(call.scope)?))
         });

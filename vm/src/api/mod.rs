@@ -6,6 +6,7 @@ mod data;
 mod error;
 mod overloads;
 mod owner;
+mod state;
 mod value;
 
 pub use builder::Builder;

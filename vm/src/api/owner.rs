@@ -16,7 +16,7 @@ use crate::{
     link::Source,
     machine::{Machine, MachineBox, Settings},
     memory::Addr,
-    runtime::{Call, Closure, Handle, Host, Outcome, Primitive, Runtime, Scope, State, StopSwitch, Trap},
+    runtime::{Call, Closure, Handle, Host, Outcome, Primitive, Runtime, Scope, State, States, StopSwitch, Trap},
 };
 
 /// A virtual machine. Its operations are those of [`Guest`], which it dereferences to.
@@ -62,7 +62,7 @@ impl Guest {
     }
 
     #[inline(always)]
-    fn runtime(&self) -> &Runtime {
+    pub(super) fn runtime(&self) -> &Runtime {
         self.machine().runtime()
     }
 
@@ -103,6 +103,23 @@ impl Guest {
     #[inline(always)]
     fn with_array<T: Primitive, R>(&self, array: &Array<T>, body: impl FnOnce(Handle<'_>) -> R) -> Result<R> {
         self.look(|scope| array.as_object().handle(scope).map(body))
+    }
+
+    #[inline(always)]
+    pub(super) fn states(&self) -> &States {
+        // SAFETY: changing them needs the guest mutably, and only one guest of a machine is in use at a time.
+        unsafe { &*self.runtime().host.states.get() }
+    }
+
+    #[inline(always)]
+    pub(super) fn states_mut(&mut self) -> &mut States {
+        // SAFETY: the guest is borrowed mutably for as long as they are.
+        unsafe { &mut *self.runtime().host.states.get() }
+    }
+
+    pub(super) fn states_with<T: Element>(&mut self, array: &Array<T>) -> Result<(&mut States, &mut [T])> {
+        // SAFETY: as for each alone. The states are not in the heap.
+        self.with_array(array, |array| unsafe { (&mut *self.runtime().host.states.get(), array.elements_mut()) })
     }
 
     /// Makes the code of a native method, which gets the guest to call back with.

@@ -376,6 +376,8 @@ pub(crate) struct Catch {
 pub(crate) struct Place {
     /// 0 if unknown.
     pub line: u16,
+    /// The index in the bytecode's body, as far as that fits.
+    pub op: u16,
     /// An index into [`Code::catches`].
     pub catches: u32,
 }

@@ -38,7 +38,7 @@ impl Emitter {
     const MAX_STRAIGHT: usize = 200;
 
     pub fn new(base: Reg) -> Self {
-        let place = Place { line: 0, catches: 0 };
+        let place = Place { line: 0, op: u16::MAX, catches: 0 };
         Self { insts: Vec::new(), places: Vec::new(), place, state: State::default(), base, deepest: 0, straight: 0 }
     }
 

@@ -106,7 +106,8 @@ impl<'a> Translator<'a> {
             if let Insn::Label(label) = op.insn {
                 self.label(label);
             } else if self.reachable && !op.insn.is_marker() {
-                self.out.place = Place { line: op.line, catches: self.catch_list(op) };
+                let index = u16::try_from(self.next - 1).unwrap_or(u16::MAX);
+                self.out.place = Place { line: op.line, op: index, catches: self.catch_list(op) };
                 self.instruction(&op.insn);
                 self.reachable &= op.insn.falls_through();
             }

@@ -54,15 +54,41 @@ impl Linker {
             };
             return component.map(|component| self.array_of(component)).transpose();
         }
-        let entry = format!("{name}.class");
-        let bytes = if !descriptor::is_class_name(name) {
-            None
-        } else if is_core_name(name) {
-            find_embedded(CORE_LIBRARY, &entry).map(Cow::from)
-        } else {
-            self.read(&entry, MAX_ENTRY).map_err(|cause| LinkError::new("java/lang/NoClassDefFoundError", cause))?
-        };
+        if !descriptor::is_class_name(name) {
+            return Ok(None);
+        }
+        let bytes = self.class_file(name).map_err(|cause| LinkError::new("java/lang/NoClassDefFoundError", cause))?;
         bytes.map(|bytes| self.define(name, &bytes)).transpose()
+    }
+
+    fn class_file(&self, name: &str) -> Result<Option<Cow<'_, [u8]>>, String> {
+        let entry = format!("{name}.class");
+        let of_library = self.library().map(|library| library.read(&entry, MAX_ENTRY)).transpose()?;
+        match of_library {
+            None if is_core_name(name) => Ok(find_embedded(CORE_LIBRARY, &entry).map(Cow::from)),
+            Some(bytes) if is_core_name(name) => Ok(bytes),
+            Some(Some(bytes)) => {
+                self.of_library.borrow_mut().insert(name.into());
+                Ok(Some(bytes))
+            }
+            _ => self.read(&entry, MAX_ENTRY).next().transpose(),
+        }
+    }
+
+    /// Defines a class for a guest's class loader. All loaders share one set of names.
+    pub fn define_for_guest(&self, name: Option<&str>, bytes: &[u8]) -> Result<&'static Class, LinkError> {
+        let malformed = |error: classfile::Error| LinkError::new("java/lang/ClassFormatError", error.to_string());
+        let own_name = classfile::Outline::parse(bytes).map_err(malformed)?.name().into_owned();
+        let name = name.unwrap_or(&own_name);
+        if is_core_name(name) {
+            return Err(LinkError::new("java/lang/SecurityException", format!("Prohibited package name: {name}")));
+        }
+        if self.loaded(name).is_some() || self.missing.borrow().failures.contains_key(name) {
+            let message =
+                format!("the name {name} is in use, and on the embedded VM all class loaders share their names");
+            return Err(LinkError::new("java/lang/LinkageError", message));
+        }
+        self.define(name, bytes)
     }
 
     fn define(&self, name: &str, bytes: &[u8]) -> Result<&'static Class, LinkError> {
@@ -143,7 +169,7 @@ impl Linker {
             "is final"
         } else if !permitted.is_empty() && !permitted.contains(&file.name) {
             "is sealed"
-        } else if host.is_none() && !found.is_accessible_from(&file.name) {
+        } else if host.is_none() && !self.is_accessible(found, &file.name) {
             return Err(LinkError::new(
                 "java/lang/IllegalAccessError",
                 format!("{subclass} cannot access its supertype {found}"),

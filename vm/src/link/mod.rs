@@ -17,9 +17,9 @@ mod verify;
 use std::cell::{OnceCell, RefCell};
 
 use classfile::Text;
-use rustc_hash::FxHashMap;
-pub(crate) use source::Source;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use source::{CORE_LIBRARY, Embedded};
+pub(crate) use source::{EmbeddedLibrary, Source};
 
 use crate::{
     class::{Class, Method, MethodId, Registry, STRING, SideTable},
@@ -75,6 +75,8 @@ pub(crate) struct Linker {
     methods: RefCell<Vec<&'static Method>>,
     /// The classes whose supertypes are being loaded.
     loading: RefCell<Vec<Text>>,
+    /// The classes of a JDK whose packages a guest may have too, such as `javax/xml`.
+    of_library: RefCell<FxHashSet<Text>>,
     missing: RefCell<missing::MissingClasses>,
     code: SideTable<Method, Code>,
     /// The roots of the string literals.
@@ -101,6 +103,7 @@ impl Linker {
             by_name: RefCell::default(),
             methods: RefCell::default(),
             loading: RefCell::default(),
+            of_library: RefCell::default(),
             missing: RefCell::default(),
             code: SideTable::default(),
             interned: RefCell::default(),
@@ -127,9 +130,14 @@ impl Linker {
         self.known.get().expect("the linker has booted")
     }
 
-    /// A file on the class path. The error names the file, which may be longer than `limit`.
-    pub fn read(&self, entry: &str, limit: u64) -> Result<Option<std::borrow::Cow<'_, [u8]>>, String> {
-        self.sources.iter().find_map(|source| source.read(entry, limit).transpose()).transpose()
+    /// The source that takes the place of the core library, if one does.
+    pub fn library(&self) -> Option<&Source> {
+        self.sources.first().filter(|source| matches!(source, Source::Library(_)))
+    }
+
+    /// The files of this name on the class path. An error names the file, which may be longer than `limit`.
+    pub fn read(&self, entry: &str, limit: u64) -> impl Iterator<Item = Result<std::borrow::Cow<'_, [u8]>, String>> {
+        self.sources.iter().flat_map(move |source| source.read_all(entry, limit))
     }
 
     pub fn loaded(&self, name: &str) -> Option<&'static Class> {

@@ -17,24 +17,37 @@ impl Class {
     }
 }
 
-/// Says which method wanted what is missing, since the core library is smaller than the JDK's.
-fn needed_by(what: &str, owner: &str, user: &Method) -> String {
-    let hint = if is_core_name(owner) { "; the embedded VM's core library does not have it" } else { "" };
-    let user = user.owner.host.map_or_else(|| format!("{}.{}", user.owner, user.name), |host| host.to_string());
-    format!("{what} (needed by {user}{hint})")
-}
-
 impl Linker {
+    /// All of a JDK's classes may use its internals, as `java.lang` does.
+    pub(super) fn is_accessible(&self, class: &Class, user: &str) -> bool {
+        class.is_accessible_from(user)
+            || class.access.contains(ClassAccessFlags::PUBLIC) && self.of_library.borrow().contains(user)
+    }
+
+    /// Says which method wanted what is missing, and why a library may lack it.
+    fn needed_by(&self, what: &str, owner: &str, user: &Method) -> String {
+        let hint = match self.library() {
+            _ if !is_core_name(owner) => "",
+            Some(_) => "; the embedded VM does not have it",
+            None => {
+                "; the embedded VM's core library does not have it. A JDK's may: see `tickweave run --library`, or \
+                 `Java::jdk_library` for a build script"
+            }
+        };
+        let user = user.owner.host.map_or_else(|| format!("{}.{}", user.owner, user.name), |host| host.to_string());
+        format!("{what} (needed by {user}{hint})")
+    }
+
     /// Loads a class, and names `user` if it is missing.
     pub(super) fn load_for(&self, user: &Method, name: &str) -> Result<&'static Class, LinkError> {
         self.find_class(name)?
-            .ok_or_else(|| LinkError::new("java/lang/NoClassDefFoundError", needed_by(name, name, user)))
+            .ok_or_else(|| LinkError::new("java/lang/NoClassDefFoundError", self.needed_by(name, name, user)))
     }
 
     pub(super) fn resolve_class(&self, user: &Method, name: &str) -> Result<&'static Class, LinkError> {
         let class = self.load_for(user, name)?;
         // Generated code names only types that are in descriptors of its host.
-        if user.owner.host.is_none() && !class.is_accessible_from(&user.owner.name) {
+        if user.owner.host.is_none() && !self.is_accessible(class, &user.owner.name) {
             return Err(LinkError::new(
                 "java/lang/IllegalAccessError",
                 format!("{} cannot access {class}", user.owner),
@@ -48,7 +61,7 @@ impl Linker {
         let what = || format!("{} {named}.{}", classfile::descriptor::type_name(&field.descriptor), field.name);
         let found = named
             .find_field(|other| other.name == field.name && other.descriptor == field.descriptor)
-            .ok_or_else(|| LinkError::new("java/lang/NoSuchFieldError", needed_by(&what(), &field.owner, user)))?;
+            .ok_or_else(|| LinkError::new("java/lang/NoSuchFieldError", self.needed_by(&what(), &field.owner, user)))?;
         self.check_access(user, named, found.owner(), found.access.bits(), &what)?;
         Ok(found)
     }
@@ -68,7 +81,9 @@ impl Linker {
         let found = named
             .find_method(&method.name, &method.descriptor)
             .filter(|found| found.name != "<clinit>" && (found.name != "<init>" || found.owner == named))
-            .ok_or_else(|| LinkError::new("java/lang/NoSuchMethodError", needed_by(&what(), &method.owner, user)))?;
+            .ok_or_else(|| {
+                LinkError::new("java/lang/NoSuchMethodError", self.needed_by(&what(), &method.owner, user))
+            })?;
         if named.component.is_none() || found.name != "clone" {
             self.check_access(user, named, found.owner, found.access.bits(), &what)?;
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use classpath::ClassPath;
+use classpath::{ClassLibrary, ClassPath, EMBEDDED_LIBRARY};
 pub use core_library::CORE_LIBRARY;
 use rustc_hash::FxHashMap;
 
@@ -18,6 +18,8 @@ pub(crate) enum Source {
     /// Files that must not be used, each with the reason.
     Refused(FxHashMap<String, String>),
     ClassPath(ClassPath),
+    /// Takes the place of the core library. Only the first source can be one.
+    Library(Box<dyn ClassLibrary>),
 }
 
 impl Source {
@@ -27,10 +29,40 @@ impl Source {
             Self::Embedded(files) => Ok(find_embedded(files, entry).map(Cow::from)),
             Self::Memory(files) => Ok(files.get(entry).map(Cow::from)),
             Self::Refused(reasons) => reasons.get(entry).cloned().map_or(Ok(None), Err),
+            Self::Library(library) => {
+                library.read(entry).map(|bytes| bytes.map(Cow::from)).map_err(|error| error.to_string())
+            }
             Self::ClassPath(class_path) => {
                 class_path.read(entry, limit).map(|bytes| bytes.map(Cow::from)).map_err(|error| error.to_string())
             }
         }
+    }
+
+    /// Every file of this name: a class path has one for each of its jars and folders that does.
+    pub fn read_all(&self, entry: &str, limit: u64) -> Box<dyn Iterator<Item = Result<Cow<'_, [u8]>, String>> + '_> {
+        let Self::ClassPath(class_path) = self else {
+            return Box::new(self.read(entry, limit).transpose().into_iter());
+        };
+        let entry = entry.to_owned();
+        let files = class_path.entries().iter().filter_map(move |place| place.read(&entry, limit).transpose());
+        Box::new(files.map(|file| file.map(Cow::from).map_err(|error| error.to_string())))
+    }
+}
+
+/// The part of a JDK's library that a build script has embedded.
+pub(crate) struct EmbeddedLibrary(Embedded);
+
+impl EmbeddedLibrary {
+    pub fn among(files: Embedded) -> Option<Self> {
+        let from = &files[files.partition_point(|file| file.0 < EMBEDDED_LIBRARY)..];
+        let own = &from[..from.partition_point(|file| file.0.starts_with(EMBEDDED_LIBRARY))];
+        (!own.is_empty()).then_some(Self(own))
+    }
+}
+
+impl ClassLibrary for EmbeddedLibrary {
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>, classpath::Error> {
+        Ok(find_embedded(self.0, &format!("{EMBEDDED_LIBRARY}{name}")).map(Vec::from))
     }
 }
 

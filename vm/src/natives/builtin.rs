@@ -16,6 +16,12 @@ pub(super) const TABLE: Table = &[
         ],
     ),
     (
+        "java/lang/NullPointerException",
+        &[general("describe", "(J)Ljava/lang/String;", |call| {
+            super::classes::give_text(call, call.scope.null_message(call.get(0)).as_deref())
+        })],
+    ),
+    (
         "java/lang/String",
         &[general("intern", "()Ljava/lang/String;", |call| Ok(call.scope.intern(call.object(0)?)?.into()))],
     ),
@@ -29,7 +35,7 @@ pub(super) const TABLE: Table = &[
                 call.scope.collect();
                 Ok(Value::Void)
             }),
-            general("exit", "(I)V", |call| Err(Trap::Exit(call.get(0)))),
+            general("halt", "(I)V", |call| Err(Trap::Exit(call.get(0)))),
             general("memory", "(I)J", memory),
         ],
     ),

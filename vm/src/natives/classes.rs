@@ -14,6 +14,9 @@ pub(super) const TABLE: Table = &[
         &[
             general("findName", "()Ljava/lang/String;", |call| give_text(call, Some(&class(call, 0)?.to_string()))),
             general("isPrimitive", "()Z", |call| Ok(class(call, 0)?.is_primitive().into())),
+            general("desiredAssertionStatus", "()Z", |call| {
+                Ok((call.scope.host.has_assertions && !class(call, 0)?.is_core()).into())
+            }),
             general("isInstance", "(Ljava/lang/Object;)Z", is_instance).with(Shortcut::IsInstance),
             general("isAssignableFrom", "(Ljava/lang/Class;)Z", is_assignable).with(Shortcut::IsAssignable),
             general("findSuperclass", "()Ljava/lang/Class;", superclass),

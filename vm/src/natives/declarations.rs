@@ -31,6 +31,8 @@ pub(super) const TABLE: Table = &[(
 const CLASS: i32 = 0;
 pub(super) const FIELD: i32 = 1;
 const METHOD: i32 = 2;
+/// A method, to be called without regard to overrides.
+pub(super) const DIRECT: i32 = 4;
 
 struct Declaration {
     name: Text,

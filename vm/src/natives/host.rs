@@ -2,7 +2,7 @@
 
 use std::{
     thread,
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant},
 };
 
 use super::{OUT_OF_BOUNDS, Table, leaf, span};
@@ -17,13 +17,11 @@ pub(super) const TABLE: Table = &[
             leaf("hostWrite", "(I[BII)V", write),
             leaf("hostRead", "([BII)I", read),
             leaf("hostProperty", "(Ljava/lang/String;)Ljava/lang/String;", property),
-            leaf("nanoTime", "()J", |env| env.give(env.host().started.elapsed().as_nanos() as i64)),
-            leaf("currentTimeMillis", "()J", |env| {
-                env.give(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64)
-            }),
+            leaf("nanoTime", "()J", |env| env.give(env.host().clock.elapsed().as_nanos() as i64)),
+            leaf("currentTimeMillis", "()J", |env| env.give(env.host().clock.now().as_millis() as i64)),
         ],
     ),
-    ("java/lang/ClassLoader", &[leaf("resource", "(Ljava/lang/String;)[B", resource)]),
+    ("java/lang/ClassLoader", &[leaf("resource", "(Ljava/lang/String;I)[B", resource)]),
     ("java/lang/Thread", &[leaf("pause", "(JI)V", pause)]),
     ("java/util/SplittableRandom", &[leaf("hostSeed", "()J", |env| env.give(env.host().seed as i64))]),
 ];
@@ -31,6 +29,9 @@ pub(super) const TABLE: Table = &[
 /// In slices, so that the host can stop a sleeping guest.
 fn pause<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let length = Duration::from_millis(env.long(0) as u64) + Duration::from_nanos(env.int(1) as u64);
+    if env.host().clock.pass(length) {
+        return env.done();
+    }
     let started = Instant::now();
     while let Some(rest) = length.checked_sub(started.elapsed()) {
         env.stop().check()?;
@@ -40,7 +41,7 @@ fn pause<'s>(env: &mut Env<'s>) -> Outcome<'s> {
 }
 
 fn resource<'s>(env: &mut Env<'s>) -> Outcome<'s> {
-    match env.resource(&String::from_utf16_lossy(env.string(0)?)) {
+    match env.resource(&String::from_utf16_lossy(env.string(0)?), env.int(1) as usize) {
         Ok(Some(content)) => env.give_array::<u8>(&content),
         Ok(None) => env.give_null(),
         Err(cause) => env.throw(IO_FAILED, &format!("cannot read a resource into the heap: {cause}")),
@@ -48,7 +49,7 @@ fn resource<'s>(env: &mut Env<'s>) -> Outcome<'s> {
 }
 
 /// Stream 1 is the standard output, and 2 the standard error.
-fn write<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+pub(super) fn write<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let Some(bytes) = env.array(1)?.get(span(env.int(2), env.int(3))) else { return env.throw(OUT_OF_BOUNDS, "") };
     let mut output = if env.int(0) == 1 { &env.host().stdout } else { &env.host().stderr }.borrow_mut();
     match output.write_all(bytes).and_then(|()| output.flush()) {
@@ -57,7 +58,7 @@ fn write<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     }
 }
 
-fn read<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+pub(super) fn read<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let (host, range) = (env.host(), span(env.int(1), env.int(2)));
     let Some(bytes) = env.array_mut(0)?.get_mut(range) else { return env.throw(OUT_OF_BOUNDS, "") };
     match host.stdin.borrow_mut().read(bytes) {

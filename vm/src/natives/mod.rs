@@ -5,9 +5,11 @@ mod big;
 mod builtin;
 mod classes;
 mod declarations;
+mod files;
 mod floats;
 mod host;
 mod instructions;
+mod jdk;
 mod math;
 mod reflect;
 mod search;
@@ -37,8 +39,10 @@ static TABLES: &[Table] = &[
     reflect::TABLE,
     arrays::TABLE,
     big::TABLE,
+    files::TABLE,
     floats::TABLE,
     host::TABLE,
+    jdk::TABLE,
     math::TABLE,
     search::TABLE,
     text::TABLE,
@@ -53,6 +57,7 @@ pub(crate) fn find(method: &Method) -> Option<&'static Native> {
     of_class
         .flat_map(|group| group.1)
         .find(|native| method.name == native.name && method.descriptor == native.descriptor)
+        .or_else(|| jdk::setup(method))
 }
 
 pub(crate) fn find_intrinsic(method: &Method) -> Option<Intrinsic> {

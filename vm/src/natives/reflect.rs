@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::{
     Table,
     classes::{class, give_class},
-    declarations::{FIELD, malformed},
+    declarations::{DIRECT, FIELD, malformed},
     general,
 };
 use crate::{
@@ -51,7 +51,10 @@ fn accessor<'s>(call: &Call<'s>) -> Outcome<'s> {
     } else {
         let method = owner.methods().iter().find(|method| i32::from(method.index) == index);
         let method = method.ok_or_else(|| malformed(owner))?;
-        (linker.method_accessor(method, made)?, method.is_static() || method.name == "<init>")
+        (
+            linker.method_accessor(method, made, call.get::<i32>(1) == DIRECT)?,
+            method.is_static() || method.name == "<init>",
+        )
     };
     // Here its failure is not taken for one of the member.
     if initializes {

@@ -2,23 +2,30 @@
 #![expect(unsafe_code)]
 
 use std::{
+    any::{Any, TypeId},
     borrow::Cow,
-    cell::RefCell,
+    cell::{RefCell, UnsafeCell},
     io::{Read, Write},
-    time::Instant,
 };
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, Outcome, Primitive, Room, StopSignal, Trap, Value};
+use super::{Call, Clock, Files, Outcome, Primitive, Room, StopSignal, Trap, Value};
+
+/// What the host keeps for its native methods: one value of each type.
+pub(crate) type States = FxHashMap<TypeId, Box<dyn Any + Send>>;
 
 /// All of the outside world that a guest can reach, apart from its class path.
 pub(crate) struct Host {
     pub stdin: RefCell<Box<dyn Read + Send>>,
     pub stdout: RefCell<Box<dyn Write + Send>>,
     pub stderr: RefCell<Box<dyn Write + Send>>,
+    pub files: RefCell<Files>,
     pub properties: FxHashMap<String, String>,
-    pub started: Instant,
+    pub clock: Clock,
+    pub has_assertions: bool,
+    /// Only the API uses them, under the borrow of its guest.
+    pub states: UnsafeCell<States>,
     /// Where the guest's random numbers start. It never changes, so the replays of a snapshot agree.
     pub seed: u64,
 }
@@ -70,9 +77,9 @@ impl<'s> Env<'s> {
         Ok(unsafe { self.0.object(index)?.elements_mut() })
     }
 
-    /// A file on the class path that fits in an array. The error names the file.
-    pub fn resource(&self, name: &str) -> Result<Option<Cow<'s, [u8]>>, String> {
-        self.0.scope.linker.read(name, self.0.scope.heap.limit.min(i32::MAX as usize) as u64)
+    /// A file on the class path that fits in an array, after so many others of its name. The error names the file.
+    pub fn resource(&self, name: &str, skipped: usize) -> Result<Option<Cow<'s, [u8]>>, String> {
+        self.0.scope.linker.read(name, self.0.scope.heap.limit.min(i32::MAX as usize) as u64).nth(skipped).transpose()
     }
 
     pub fn done(&self) -> Outcome<'s> {

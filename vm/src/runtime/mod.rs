@@ -5,12 +5,15 @@
 
 mod allocate;
 mod calls;
+mod clock;
 mod copy;
 mod env;
+mod files;
 mod host_roots;
 mod initialize;
 mod monitors;
 mod native;
+mod null_message;
 mod objects;
 mod opaque;
 mod relink;
@@ -28,7 +31,10 @@ use std::{
 };
 
 pub(crate) use calls::{Arguments, Engine};
-pub(crate) use env::{Env, Host};
+pub(crate) use clock::Clock;
+pub(crate) use env::{Env, Host, States};
+pub use files::Access;
+pub(crate) use files::{Files, Stored};
 pub(crate) use host_roots::{HostRoot, Tagged};
 pub(crate) use native::{Body, Call, Closure, Native, Outcome, Shortcut};
 pub(crate) use objects::Room;
@@ -79,6 +85,7 @@ pub(crate) struct Runtime {
     initializations: SideTable<Class, initialize::Progress>,
     signatures: SideTable<Method, Box<[Declared]>>,
     bindings: SideTable<Method, native::Binding>,
+    null_messages: SideTable<Method, null_message::NullMessages>,
     /// Finds the native methods of the core library.
     pub library: fn(&Method) -> Option<&'static Native>,
     /// Comes last, since the rest refers to what it owns.
@@ -111,6 +118,7 @@ impl Runtime {
             initializations: SideTable::default(),
             signatures: SideTable::default(),
             bindings: SideTable::default(),
+            null_messages: SideTable::default(),
             library,
             linker,
         })
@@ -119,7 +127,9 @@ impl Runtime {
     /// Loads the classes that the VM itself needs.
     pub fn boot(&self) -> Result<(), Trap> {
         self.linker.boot()?;
-        self.initialize(self.linker.known().object)
+        self.initialize(self.linker.known().object)?;
+        // A JDK's classes take it for granted that `System` has been set up.
+        self.linker.library().map_or(Ok(()), |_| self.initialize(self.linker.load("java/lang/System")?))
     }
 
     fn engine(&self) -> &dyn Engine {

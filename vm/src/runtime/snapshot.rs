@@ -20,6 +20,7 @@ pub(crate) struct State {
     host_roots: Vec<(Weak<HostRoot>, Ref)>,
     monitors: Vec<(Ref, u64)>,
     hash_state: u32,
+    clock: Option<std::time::Duration>,
 }
 
 impl State {
@@ -48,6 +49,7 @@ impl Runtime {
             host_roots: self.host_roots.save(),
             monitors: self.monitors.0.borrow().clone(),
             hash_state: self.hash_state.get(),
+            clock: self.host.clock.set.get(),
         }
     }
 
@@ -63,6 +65,7 @@ impl Runtime {
         self.exception.take();
         self.last_resort.take();
         self.hash_state.set(state.hash_state);
+        self.host.clock.set.set(state.clock);
         for index in 0..self.linker.classes.count() {
             let progress = self.progress(self.linker.classes.at_index(index));
             let (initialization, failure) = state.classes.get(index).cloned().unwrap_or_default();

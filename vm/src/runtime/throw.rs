@@ -3,7 +3,7 @@
 
 use std::{any::Any, ops::ControlFlow};
 
-use super::{Handle, Room, Runtime, Scope};
+use super::{Handle, Room, Runtime, Scope, null_message::NULL_POINTER};
 use crate::{class::Class, heap::Ref, link::LinkError};
 
 pub(crate) const THROWABLE: &str = "java/lang/Throwable";
@@ -35,7 +35,7 @@ impl Trap {
 
     #[cold]
     pub fn null_pointer() -> Self {
-        Self::Raise(Box::new(("java/lang/NullPointerException".into(), None)))
+        Self::Raise(Box::new((NULL_POINTER.into(), None)))
     }
 
     #[cold]
@@ -127,6 +127,8 @@ impl Scope<'_> {
             let units: Vec<_> = message.encode_utf16().collect();
             let text = self.new_filled(self.linker.known().string, &units, Room::Reserve)?;
             self.set(Some(exception), self.core_field(THROWABLE, "detailMessage")?, text.into())?;
+        } else if class.name == NULL_POINTER {
+            self.note_null_instruction(exception)?;
         }
         Ok(exception)
     }

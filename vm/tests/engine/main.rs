@@ -5,6 +5,7 @@ mod arithmetic;
 mod bytecode;
 mod collector;
 mod fuzz;
+mod host;
 mod layers;
 mod limits;
 mod linkage;

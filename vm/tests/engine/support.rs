@@ -77,14 +77,7 @@ impl Classes {
 
     /// Every engine must print what HotSpot does, with and without collector stress.
     pub fn agree_with_hotspot(&self, main: &str) {
-        let options = [
-            "-XX:-OmitStackTraceInFastThrow",
-            "-XX:-ShowCodeDetailsInExceptionMessages",
-            "-Xint",
-            "--enable-preview",
-            "-Dline.separator=\n",
-            "-cp",
-        ];
+        let options = ["-XX:-OmitStackTraceInFastThrow", "-Xint", "--enable-preview", "-Dline.separator=\n", "-cp"];
         let output = Command::new(jdk().tool("java")).args(options).arg(self.path()).arg(main).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let expected = String::from_utf8(output.stdout).unwrap();

@@ -37,6 +37,13 @@ public class Deflating {
         return Arrays.equals(expected, Arrays.copyOf(result, done)) + " " + (packed.length - inflater.getBytesRead()) + (raw ? "" : " " + inflater.getAdler());
     }
 
+    static void drain(Deflater deflater, int flush, ByteArrayOutputStream packed) {
+        byte[] piece = new byte[512];
+        for (int count = 1; count > 0 || !deflater.needsInput(); packed.write(piece, 0, count)) {
+            count = deflater.deflate(piece, 0, piece.length, flush);
+        }
+    }
+
     public static void main(String[] arguments) throws Exception {
         byte[] dictionary = sample(700);
         int round = 0;
@@ -46,27 +53,22 @@ public class Deflating {
             Deflater deflater = new Deflater(round++ - 1, raw);
             if (preset) deflater.setDictionary(dictionary);
             ByteArrayOutputStream packed = new ByteArrayOutputStream();
-            try (DeflaterOutputStream out = new DeflaterOutputStream(packed, deflater, true)) {
-                out.write(data, 0, size / 3);
-                out.flush();
-                System.out.println(inflate(packed.toByteArray(), raw, preset ? dictionary : null, 9000, data));
-                out.write(data, size / 3, size - size / 3);
-                out.finish();
-                packed.write(new byte[9]);
-            }
+            deflater.setInput(data, 0, size / 3);
+            drain(deflater, Deflater.SYNC_FLUSH, packed);
+            System.out.println(inflate(packed.toByteArray(), raw, preset ? dictionary : null, 9000, data));
+            deflater.setInput(data, size / 3, size - size / 3);
+            deflater.finish();
+            drain(deflater, Deflater.NO_FLUSH, packed);
+            packed.write(new byte[9]);
             System.out.println(inflate(packed.toByteArray(), raw, preset ? dictionary : null, size < 1000 ? 1 : 50000, data) + " " + deflater.getBytesRead());
         }
         byte[] text = "tick tick tick tock".getBytes(), known = HexFormat.of().parseHex("789c2bc94cce56284110f9c9d90046df0713");
-        System.out.println(new String(new InflaterInputStream(new ByteArrayInputStream(known)).readAllBytes()));
+        System.out.println(inflate(known, false, null, 5, text));
         for (int damaged : new int[] {0, known.length - 1}) {
             byte[] copy = known.clone();
             copy[damaged]++;
             System.out.println(inflate(copy, false, null, 5, text));
         }
-        try {
-            new InflaterInputStream(new ByteArrayInputStream(known, 0, 8)).readAllBytes();
-        } catch (EOFException e) {
-            System.out.println(e);
-        }
+        System.out.println(inflate(Arrays.copyOf(known, 8), false, null, 5, text));
     }
 }

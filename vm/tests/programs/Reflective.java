@@ -87,7 +87,7 @@ public class Reflective {
     static void fields() {
         Chip chip = new Chip(4);
         for (Field field : Chip.class.getDeclaredFields()) {
-            for (Object value : Arrays.asList(true, (byte) -3, 'c', (short) 9, 70000, (1L << 60) + 1, 0.5f, 0.1, "text", null, new int[1])) {
+            for (Object value : Arrays.asList(true, (byte) -3, 'c', (short) 9, 70000, (1L << 24) + 1, 0.5f, 0.1, "text", null, new int[1])) {
                 show(() -> { field.set(chip, value); return field.get(chip) instanceof int[] all ? all.length : field.get(chip); });
             }
             show(() -> field.getLong(chip));

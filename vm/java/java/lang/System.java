@@ -21,7 +21,8 @@ public final class System {
     public static native void arraycopy(Object source, int from, Object target, int to, int count);
     public static native int identityHashCode(Object object);
     public static native void gc();
-    public static native void exit(int status);
+    public static void exit(int status) { halt(status); }
+    static native void halt(int status);
     public static native long nanoTime();
     public static native long currentTimeMillis();
     static native void copyChars(char[] source, int from, char[] target, int to, int count);

@@ -39,11 +39,17 @@ impl Linker {
         })
     }
 
-    /// A constructor runs on a new instance of `made`, which for any other method is its owner.
-    pub fn method_accessor(&self, method: &'static Method, made: &'static Class) -> Result<&'static Class, LinkError> {
+    /// A constructor runs on a new instance of `made`, which for any other method is its owner. A direct call passes
+    /// over overrides.
+    pub fn method_accessor(
+        &self,
+        method: &'static Method,
+        made: &'static Class,
+        is_direct: bool,
+    ) -> Result<&'static Class, LinkError> {
         let owner = method.owner;
         refuse_trusted(owner, &method.name, method.access.bits())?;
-        let name = format!("{ACCESSOR}${}$M{}", made.index, method.id.0);
+        let name = format!("{ACCESSOR}${}$M{}${is_direct}", made.index, method.id.0);
         self.generate(&name, ACCESSOR, owner, |generator| {
             if made != owner && !(made.extends(owner) && made.can_start_empty()) {
                 return Err(format!("{method} cannot make a {made}"));
@@ -58,7 +64,11 @@ impl Linker {
                 InvokeKind::Static
             } else {
                 writer.0.extend(target(owner));
-                if owner.is_interface() { InvokeKind::Interface } else { InvokeKind::Virtual }
+                match (is_direct, owner.is_interface()) {
+                    (true, _) => InvokeKind::Special,
+                    (false, true) => InvokeKind::Interface,
+                    (false, false) => InvokeKind::Virtual,
+                }
             };
             for (index, parameter) in (0..).zip(descriptor::parameters(&method.descriptor)) {
                 writer.0.extend([Insn::Load(Kind::Reference, 2), Insn::int(index), Insn::Plain(Opcode::Aaload)]);

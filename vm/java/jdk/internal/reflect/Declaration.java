@@ -4,7 +4,7 @@ import java.lang.reflect.Modifier;
 
 /** A class, field, method or record component, as its class file declares it. Guests cannot name this package. */
 public final class Declaration {
-    public static final int CLASS = 0, FIELD = 1, METHOD = 2, COMPONENT = 3;
+    public static final int CLASS = 0, FIELD = 1, METHOD = 2, COMPONENT = 3, DIRECT = 4;
 
     public final Class<?> owner;
     public final String name, descriptor;
@@ -41,6 +41,8 @@ public final class Declaration {
     public Class<?> type() { return types()[types.length - 1]; }
     /** The first call initialises the class, if the member needs that. */
     public Accessor accessor() { return accessor != null ? accessor : (accessor = accessorMaking(owner)); }
+    /** It calls this very method, and no override. */
+    public Accessor directAccessor() { return accessor(owner, DIRECT, index, owner); }
     public Accessor accessorMaking(Class<?> subclass) { return accessor(owner, kind, index, subclass); }
 
     /** Sets a field, even a final one of an instance. */

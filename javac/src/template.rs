@@ -6,10 +6,30 @@
 //! | `#if type: int long` | Keeps the lines up to `#else` or `#end` if `$type$` is one of those. |
 //! | `#file Name` | Starts `Name.java` in the template's package. The lines before the first `#file` head each file. |
 
-use std::str::Lines;
+use std::{fs, path::Path, str::Lines};
+
+use crate::{Error, files_under};
+
+/// Empties `output`, and writes there the Java files that the templates under `folders` stand for.
+pub fn expand_templates(folders: &[&str], output: &Path) -> Result<(), Error> {
+    if output.exists() {
+        fs::remove_dir_all(output).map_err(Error::at(output))?;
+    }
+    let files = folders.iter().map(|folder| files_under(Path::new(folder))).collect::<Result<Vec<_>, _>>()?;
+    for (name, path) in files.concat() {
+        let Some(java_name) = name.strip_suffix(".in") else { continue };
+        let files = expand(java_name, &fs::read_to_string(&path).map_err(Error::at(&path))?);
+        for (name, text) in files.map_err(|problem| Error::Refused(format!("{}: {problem}", path.display())))? {
+            let target = output.join(name);
+            fs::create_dir_all(target.parent().unwrap_or(output)).map_err(Error::at(&target))?;
+            fs::write(&target, text).map_err(Error::at(target))?;
+        }
+    }
+    Ok(())
+}
 
 /// The names and texts of the Java files that the template `name` stands for.
-pub fn expand(name: &str, template: &str) -> Result<Vec<(String, String)>, String> {
+fn expand(name: &str, template: &str) -> Result<Vec<(String, String)>, String> {
     let mut text = String::new();
     block(&mut template.lines(), &[], Some(&mut text))?;
     let mut parts = text.split("#file ");

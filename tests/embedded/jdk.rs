@@ -1,0 +1,96 @@
+//! Guests that run on the classes of the installed JDK, and their files.
+
+use std::{fs, path::Path};
+
+use classpath::EMBEDDED_LIBRARY;
+use tickweave::{
+    ClassPath, JdkLibrary, NEWEST_RELEASE,
+    vm::{Access, Embedded, Vm},
+};
+
+use crate::support::{Project, jdks, repository};
+
+const PROGRAMS: [&str; 3] = ["Annotated", "Everyday", "Stored"];
+
+/// What a build script would embed of the JDK for these classes.
+fn bundle(project: &Project, classes: &Path) -> Embedded {
+    let library = JdkLibrary::open(project.jdk.home()).unwrap();
+    let files = jdk_library::bundle(&ClassPath::open([classes], NEWEST_RELEASE), &library, &[]).unwrap();
+    let leak = |(name, bytes): (String, Vec<u8>)| (&*format!("{EMBEDDED_LIBRARY}{name}").leak(), &*bytes.leak());
+    files.into_iter().map(leak).collect::<Vec<_>>().leak()
+}
+
+#[test]
+fn programs_print_what_they_do_on_hotspot() {
+    for project in jdks().into_iter().map(Project::on) {
+        let (classes, files) = (project.path("classes"), project.path("files"));
+        project.javac().source(repository().join("tests/embedded/on_jdk")).compile(&classes).unwrap();
+        project.write("classes/META-INF/services/Everyday$Codec", "Everyday$Wave\n");
+        fs::create_dir(&files).unwrap();
+        let embedded = bundle(&project, &classes);
+        for program in PROGRAMS {
+            let expected = project.java(&["classes"], &[program, "files"]);
+            assert_eq!(project.succeeds(&format!("run -cp classes --dir files {program} files")), expected);
+
+            let printed = fs::File::create(project.path("printed")).unwrap();
+            let builder = Vm::builder().embedded(embedded).class_path(&classes).dir(&files, Access::ReadWrite);
+            let mut vm = builder.stdout(printed).stderr(std::io::sink()).build().unwrap();
+            vm.run_main(program, &[files.to_str().unwrap()]).unwrap_or_else(|error| panic!("{error}"));
+            assert_eq!(String::from_utf8(project.read("printed")).unwrap(), expected);
+        }
+    }
+}
+
+const COPY: &str = r#"
+public class Copy {
+    public static void main(String[] args) throws Exception {
+        if (args[0].equals("io")) new java.io.FileInputStream(args[1]).transferTo(new java.io.FileOutputStream(args[2]));
+        else java.nio.file.Files.copy(java.nio.file.Path.of(args[1]), java.nio.file.Path.of(args[2]));
+    }
+}"#;
+
+#[test]
+fn a_guest_has_only_the_granted_folders() {
+    let project = Project::new();
+    project.compile("classes", &[], &[("Copy", COPY)]);
+    for name in ["roms/game", "saves/old", "private/diary"] {
+        project.write(name, name);
+    }
+    let mut refused = vec!["private/diary saves/new", "roms/../private/diary saves/new", "roms/game roms/new"];
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../private", project.path("saves/link")).unwrap();
+        refused.extend(["saves/link/diary saves/new", "roms/game saves/link/new"]);
+    }
+    for api in ["io", "nio"] {
+        project.refuses(&format!("run -cp classes Copy {api} roms/game saves/new"), &["roms/game", "--dir"]);
+        let run = format!("run -cp classes --read-dir roms --dir saves Copy {api}");
+        for paths in &refused {
+            project.refuses(&format!("{run} {paths}"), &["Permission denied", "--dir"]);
+        }
+        project.succeeds(&format!("{run} roms/game saves/{api}"));
+        assert_eq!(project.read(&format!("saves/{api}")), b"roms/game");
+    }
+    assert!(["saves/new", "roms/new", "private/new"].iter().all(|name| !project.path(name).exists()));
+    project.refuses("run -cp classes --dir nowhere Copy", &["cannot grant the folder nowhere"]);
+}
+
+#[test]
+fn check_lists_what_the_vm_lacks() {
+    let project = Project::new();
+    let source =
+        "class Main { Object cost() { return java.math.BigDecimal.ONE; } void go() { new Thread().start(); } }";
+    project.compile("classes", &[], &[("p/Main", source)]);
+    let (decimal, thread) = (
+        "missing: java.math.BigDecimal, used by p.Main.cost\n",
+        "missing: java.lang.Thread.start(), used by p.Main.go\n",
+    );
+    let on_core = project.succeeds("check classes --library core");
+    assert!(on_core.contains(decimal) && on_core.contains(thread), "{on_core}");
+    let on_jdk = project.succeeds("check classes --library jdk");
+    assert!(!on_jdk.contains(decimal) && on_jdk.contains(thread), "{on_jdk}");
+    assert!(!project.succeeds("check classes").contains("missing"));
+    let report: serde_json::Value =
+        serde_json::from_str(&project.succeeds("check classes --library core --json")).unwrap();
+    assert_eq!(report["missing"][1]["name"], "java.math.BigDecimal");
+}

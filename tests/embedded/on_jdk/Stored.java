@@ -1,0 +1,61 @@
+import java.io.*;
+import java.nio.*;
+import java.nio.channels.FileChannel;
+import java.nio.file.*;
+import java.security.MessageDigest;
+import java.util.*;
+import java.util.zip.*;
+
+/** Files, archives, digests and serialisation, in a folder that the argument names. */
+public class Stored {
+    record Save(String name, int[] cells, Map<String, List<Long>> marks) implements Serializable {}
+
+    public static void main(String[] arguments) throws Exception {
+        Path folder = Files.createTempDirectory(Path.of(arguments[0]), "work");
+        Path text = Files.writeString(Files.createDirectories(folder.resolve("a/b")).resolve("notes.txt"), "tick\ntock\n");
+        try (Writer more = new FileWriter(text.toFile(), true)) {
+            more.write("end\n");
+        }
+        try (RandomAccessFile file = new RandomAccessFile(text.toFile(), "rw")) {
+            file.seek(1);
+            file.write('a');
+            System.out.println(file.readLine() + " " + file.length() + " " + Files.readAllLines(text));
+        }
+        try (FileChannel channel = FileChannel.open(text)) {
+            ByteBuffer bytes = ByteBuffer.allocateDirect(4).order(ByteOrder.LITTLE_ENDIAN);
+            System.out.println(channel.read(bytes, 5) + " " + bytes.getInt(0));
+        }
+        for (String algorithm : List.of("MD5", "SHA-1", "SHA-256", "SHA-512", "SHA3-256")) {
+            System.out.println(HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(Files.readAllBytes(text))));
+        }
+
+        Path packed = folder.resolve("save.gz"), archive = folder.resolve("all.zip");
+        try (ObjectOutputStream out = new ObjectOutputStream(new GZIPOutputStream(Files.newOutputStream(packed)))) {
+            out.writeObject(new Save("one", new int[] {1, 2}, new TreeMap<>(Map.of("m", new ArrayList<>(List.of(3L))))));
+        }
+        try (ObjectInputStream in = new ObjectInputStream(new GZIPInputStream(new FileInputStream(packed.toFile())))) {
+            Save save = (Save) in.readObject();
+            System.out.println(save.name() + Arrays.toString(save.cells()) + save.marks());
+        }
+        try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(archive))) {
+            out.putNextEntry(new ZipEntry("in/notes.txt"));
+            Files.copy(text, out);
+        }
+        try (ZipFile zip = new ZipFile(archive.toFile())) {
+            ZipEntry entry = zip.getEntry("in/notes.txt");
+            System.out.println(entry.getCrc() + " " + new String(zip.getInputStream(entry).readAllBytes()));
+        }
+
+        Files.move(packed, folder.resolve("a/moved"));
+        try (var walk = Files.walk(folder)) {
+            System.out.println(walk.map(path -> folder.relativize(path).toString().replace('\\', '/')).sorted().toList());
+        }
+        for (Path path : List.of(folder.resolve("a"), packed)) {
+            try {
+                Files.delete(path);
+            } catch (IOException e) {
+                System.out.println(e.getClass());
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package sun.security.provider;
+
+final class SeedGenerator$Patch {
+    static {}
+
+    private static native void fillWithEntropy(byte[] bytes);
+
+    public static void generateSeed(byte[] seed) { fillWithEntropy(seed); }
+
+    static byte[] getSystemEntropy() {
+        byte[] seed = new byte[20];
+        fillWithEntropy(seed);
+        return seed;
+    }
+}

@@ -1,0 +1,113 @@
+//! Chooses the files of a JDK's library that a host embeds.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    error::Error,
+};
+
+use classfile::{Class, Member, MethodAccessFlags, descriptor};
+use classpath::{ClassLibrary, ClassPath};
+use core_library::CORE_LIBRARY;
+use globset::GlobBuilder;
+
+use crate::{
+    JdkLibrary,
+    library::{HOME_FILES, SERVICES, is_tied_to_the_vm},
+    reach::Reach,
+};
+
+/// Classes that work out the names of other files, each with a pattern for those.
+const COMPANIONS: [(&str, &str); 9] = [
+    ("java/time/zone/TzdbZoneRulesProvider", "lib/tzdb.dat"),
+    ("sun/util/calendar/ZoneInfoFile", "lib/tzdb.dat"),
+    ("java/security/Security", "conf/security/java.security"),
+    ("java/util/logging/LogManager", "conf/logging.properties"),
+    (
+        "java/util/logging/LogManager",
+        "{java/util/logging/{Console,File}Handler,sun/util/logging/resources/logging}.class",
+    ),
+    ("jdk/internal/icu/impl/ICUBinary", "jdk/internal/icu/impl/data/*"),
+    ("sun/nio/cs/StandardCharsets", "sun/nio/cs/{ISO_8859_,MS125,IBM,KOI8,UTF_}*"),
+    ("sun/text/RuleBasedBreakIterator", "sun/text/resources/{Word,Line,Sentence}BreakIteratorData"),
+    (
+        "sun/util/resources/LocaleData",
+        "sun/{text,util}/resources/{,cldr/}{FormatData,CalendarData,CurrencyNames,LocaleNames,TimeZoneNames,\
+         CollationData,JavaTimeSupplementary,BreakIteratorInfo,BreakIteratorResources}{,_en,_en_US}.class",
+    ),
+];
+
+/// The files of the library that the classes of `guest` may reach, by name.
+///
+/// Each of `further` is a pattern for classes to add with all that they may reach, such as `java.util.TreeMap`.
+pub fn bundle(
+    guest: &ClassPath,
+    library: &JdkLibrary,
+    further: &[String],
+) -> Result<BTreeMap<String, Vec<u8>>, Box<dyn Error>> {
+    let mut reach = Reach::new(guest, Some(library));
+    reach.add_guest(|class| !class.starts_with("org/serialthreads/agent/"));
+    add_what_the_vm_uses(&mut reach)?;
+
+    let names: Vec<_> = library.image.names().chain(HOME_FILES.map(String::from)).collect();
+    let mut files = BTreeSet::new();
+    let mut add = |reach: &mut Reach<'_>, pattern: &str| -> Result<bool, globset::Error> {
+        let glob = GlobBuilder::new(pattern).empty_alternates(true).build()?.compile_matcher();
+        let matching: Vec<_> = names.iter().filter(|name| glob.is_match(name)).collect();
+        for &name in &matching {
+            match name.strip_suffix(".class") {
+                Some(class) => reach.add_class(class, |method| !method.access.contains(MethodAccessFlags::PRIVATE)),
+                None => _ = files.insert(name.clone()),
+            }
+        }
+        Ok(!matching.is_empty())
+    };
+    for pattern in further {
+        if !add(&mut reach, &format!("{}.class", pattern.replace('.', "/")))? {
+            return Err(format!("the JDK has no class that matches {pattern}").into());
+        }
+    }
+    let mut waiting = COMPANIONS.to_vec();
+    loop {
+        reach.finish();
+        let size = reach.size();
+        let due: Vec<_> = waiting.extract_if(.., |(class, _)| reach.classes.loaded.contains_key(*class)).collect();
+        for (_, pattern) in due {
+            add(&mut reach, pattern)?;
+        }
+        reach.add_serial_hooks();
+        if reach.size() == size {
+            break;
+        }
+    }
+
+    let classes = reach.classes.loaded.values().flatten().filter(|class| !class.is_guest).map(|class| &class.file.name);
+    let packages: BTreeSet<_> = classes.clone().map(|class| descriptor::package(class)).collect();
+    // A class finds its resources beside itself.
+    files.extend(
+        names.iter().filter(|name| !name.ends_with(".class") && packages.contains(descriptor::package(name))).cloned(),
+    );
+    files.extend(classes.map(|class| format!("{class}.class")));
+    files.extend(reach.services.iter().map(|service| format!("{SERVICES}{}", service.dotted())));
+    let read = |name: String| library.read(&name).map(|bytes| Some((name, bytes?))).transpose();
+    Ok(files.into_iter().filter_map(read).collect::<Result<_, _>>()?)
+}
+
+/// The VM makes instances of its own classes and of exceptions, and generates calls of their methods. A host calls the
+/// methods of common interfaces on what a guest gives it.
+fn add_what_the_vm_uses(reach: &mut Reach<'_>) -> classfile::Result<()> {
+    for (_, bytes) in CORE_LIBRARY {
+        let class = Class::parse(bytes)?;
+        let name = class.name.as_str();
+        if name.ends_with("Exception") || name.ends_with("Error") {
+            reach.add_class(name, |_| false);
+        } else if is_tied_to_the_vm(name) || name.starts_with("java/lang/") || name == "java/util/Objects" {
+            reach.add_class(name, |method| class.method(&method.name, &method.descriptor).is_some());
+        }
+        if class.is_interface() && descriptor::package(name) == "java/util" {
+            for method in class.methods.iter().filter(|method| !method.is_static()) {
+                reach.call(&Member::new(name, &method.name, &method.descriptor), true);
+            }
+        }
+    }
+    Ok(())
+}

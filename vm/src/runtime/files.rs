@@ -1,0 +1,145 @@
+//! The folders that a host has granted, and the files that its guest has open.
+//!
+//! A guest's path is absolute, with slashes. Its `..` are resolved by name, and the rest of it is looked up through a
+//! handle of the granted folder, which no link leads out of.
+
+use std::{
+    env, fs,
+    io::{self, Cursor, ErrorKind},
+    path::{self, Component, Path, PathBuf},
+};
+
+use cap_std::{ambient_authority, fs::Dir};
+use rustc_hash::FxHashMap;
+
+/// A guest that forgets to close its files must not use up those of the host.
+const MAX_OPEN: usize = 512;
+/// Those below are the standard streams.
+const FIRST_ID: i32 = 3;
+
+/// What a guest may do below a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    /// Read and list.
+    ReadOnly,
+    /// Also make, change, move and delete.
+    ReadWrite,
+}
+
+struct Grant {
+    /// The parts of its path.
+    names: Vec<String>,
+    dir: Dir,
+    access: Access,
+}
+
+/// What an open file is.
+pub(crate) enum Stored {
+    File(fs::File),
+    /// A file of the class library.
+    Memory(Cursor<Vec<u8>>),
+}
+
+#[derive(Default)]
+pub(crate) struct Files {
+    grants: Vec<Grant>,
+    working_folder: Vec<String>,
+    open: FxHashMap<i32, Stored>,
+    /// No id is used twice, so one that a snapshot brings back means the same file or none.
+    opened: i32,
+}
+
+/// Where a guest's path leads.
+pub(crate) struct Place<'a> {
+    pub dir: &'a Dir,
+    /// From that folder.
+    pub path: PathBuf,
+    folder: &'a [String],
+}
+
+impl Place<'_> {
+    /// The guest's path for it, without links.
+    pub fn real_path(&self) -> io::Result<String> {
+        Ok(join(&[self.folder, &host_names(&self.dir.canonicalize(&self.path)?)].concat()))
+    }
+}
+
+impl Files {
+    pub fn grant(&mut self, folder: &Path, access: Access) -> io::Result<()> {
+        let dir = Dir::open_ambient_dir(folder, ambient_authority())?;
+        self.working_folder = host_names(&env::current_dir()?);
+        // The guest may be given either path.
+        for path in [path::absolute(folder)?, fs::canonicalize(folder)?] {
+            self.grants.push(Grant { names: host_names(&path), dir: dir.try_clone()?, access });
+        }
+        // Rights add up, and an outer folder lets more links be followed.
+        self.grants.sort_by_key(|grant| grant.names.len());
+        Ok(())
+    }
+
+    /// The host's, if it has granted anything.
+    pub fn working_folder(&self) -> String {
+        join(&self.working_folder)
+    }
+
+    pub fn find(&self, path: &str, access: Access) -> io::Result<Place<'_>> {
+        let names = guest_names(path.split('/'));
+        let mut holders = self.grants.iter().filter(|grant| names.starts_with(&grant.names)).peekable();
+        let cure = match holders.peek() {
+            Some(_) => "its folder is granted only for reading. Grant it for writing too",
+            None => "it is outside the granted folders. Grant its folder",
+        };
+        let Some(grant) = holders.find(|grant| grant.access >= access) else {
+            return Err(io::Error::other(format!("Permission denied: {cure}, with --dir or Builder::dir")));
+        };
+        let path = [".".to_owned()].iter().chain(&names[grant.names.len()..]).collect();
+        Ok(Place { dir: &grant.dir, path, folder: &grant.names })
+    }
+
+    /// Whether the path is of a folder on the way to a granted one. A guest learns only that it is there.
+    pub fn leads_to_grant(&self, path: &str) -> bool {
+        let names = guest_names(path.split('/'));
+        self.grants.iter().any(|grant| grant.names.starts_with(&names))
+    }
+
+    /// Gives the id of the file that `open` gives.
+    pub fn add(&mut self, open: impl FnOnce(&Self) -> io::Result<Stored>) -> io::Result<i32> {
+        let id = FIRST_ID.checked_add(self.opened).filter(|_| self.open.len() < MAX_OPEN);
+        let id = id.ok_or_else(|| io::Error::other(format!("Too many open files: a guest may have {MAX_OPEN}")))?;
+        let file = open(self)?;
+        self.open.insert(id, file);
+        self.opened += 1;
+        Ok(id)
+    }
+
+    pub fn get(&mut self, id: i32) -> io::Result<&mut Stored> {
+        self.open.get_mut(&id).ok_or_else(|| io::Error::new(ErrorKind::Other, "Stream Closed"))
+    }
+
+    pub fn close(&mut self, id: i32) {
+        self.open.remove(&id);
+    }
+}
+
+fn guest_names<'a>(parts: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut names = Vec::new();
+    for part in parts {
+        match part {
+            "" | "." => {}
+            ".." => _ = names.pop(),
+            name => names.push(name.to_owned()),
+        }
+    }
+    names
+}
+
+/// A drive such as `C:` is the first name.
+fn host_names(path: &Path) -> Vec<String> {
+    let parts = path.components().filter(|part| *part != Component::RootDir);
+    let parts: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
+    guest_names(parts.iter().map(|part| part.trim_start_matches(r"\\?\")))
+}
+
+fn join(names: &[String]) -> String {
+    format!("/{}", names.join("/"))
+}
