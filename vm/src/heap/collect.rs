@@ -232,6 +232,7 @@ impl<'a, const FULL: bool> Copier<'a, FULL> {
                 let marked: [u8; 8] = marks.read();
                 marks.write(0u64);
                 for low in (0..8).filter(|&card| marked[card] != 0).map(|card| group.plus(card * CARD)) {
+                    self.copied.work += CARD / BYTES_PER_WORK;
                     each(self, low..low.plus(CARD));
                 }
                 // The copies are still in the cache.
@@ -293,5 +294,9 @@ unsafe fn forwarded(object: Ref) -> Option<Ref> {
 /// A bit for each of up to 64 references that passes a test.
 #[inline(always)]
 fn bits_of(referents: &[Ref], test: impl Fn(Ref) -> bool) -> u64 {
-    referents.iter().rev().fold(0, |bits, &referent| bits << 1 | u64::from(test(referent)))
+    let mut bits = 0;
+    for (index, &referent) in referents.iter().enumerate() {
+        bits |= u64::from(test(referent)) << index;
+    }
+    bits
 }

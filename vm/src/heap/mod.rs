@@ -54,7 +54,7 @@ const MAX_EDEN: usize = 32 * MB;
 /// Room past the limit, for the `OutOfMemoryError` and its handlers.
 const RESERVE: usize = LARGE;
 const POISON: u8 = 0xDE;
-/// What a minor collection should copy at most, in small objects. That takes 2 to 4 ms. Work is counted and not timed,
+/// What a minor collection should copy and scan at most, in small objects. That takes 2 to 4 ms. Work is counted and not timed,
 /// so that a guest's collections do not depend on the load of the machine.
 const COPYING_PER_PAUSE: usize = 3 << 16;
 /// What is marked in a step, in the same unit.

@@ -59,7 +59,7 @@ impl Interpreter {
                         Reason::Hot => self.hot_loop(run, ip, frame),
                         _ => {
                             self.stack_top.set(frame.end());
-                            self.execute(ip, frame)
+                            self.execute(ip, frame).inspect_err(|trap| frame.routine().note_trap(ip, trap))
                         }
                     }
                 }

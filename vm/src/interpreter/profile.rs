@@ -11,7 +11,11 @@ use crate::{
     class::{Class, Method, Registry, Selector},
     ir::{CallSite, Catch, Code, Inst, Pc},
     link::LinkError,
+    runtime::Fault,
 };
+
+/// An instruction that has raised a fault so many times is likely to go on.
+const OFTEN: u32 = 4;
 
 #[derive(Default)]
 pub(super) struct Counters {
@@ -114,6 +118,10 @@ impl Profile {
             let id = self.operands::<ArrayStore>(pc, |inst| matches!(inst, Inst::Store { .. }))?.seen.0.get();
             (![SeenClass::NONE, SeenClass::MANY].contains(&id)).then(|| classes.by_id(id))
         }
+    }
+
+    pub fn often_raises(self, pc: Pc, fault: Fault) -> bool {
+        self.0.faults.borrow().get(&(pc, fault)).is_some_and(|&count| count >= OFTEN)
     }
 
     /// The handlers at an instruction that have caught something.

@@ -1,6 +1,8 @@
 //! What the interpreter keeps for each method.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+
+use rustc_hash::FxHashMap;
 
 use super::{
     Interpreter, Ip, Step,
@@ -10,6 +12,7 @@ use crate::{
     class::Method,
     ir::{Code, Pc, Reg},
     link::LinkError,
+    runtime::{Fault, Trap},
 };
 
 pub(crate) struct Routine {
@@ -32,6 +35,8 @@ pub(super) struct Threaded {
     common: Box<[Cell<Option<Common>>]>,
     /// For each handler in [`Code::catches`], whether it has caught anything.
     pub has_caught: Box<[Box<[Cell<bool>]>]>,
+    /// How often each instruction has raised each fault.
+    pub faults: RefCell<FxHashMap<(Pc, Fault), u32>>,
 }
 
 impl Routine {
@@ -59,6 +64,16 @@ impl Routine {
 
     pub(super) fn pc_of(&self, ip: Ip) -> Pc {
         ip.steps_after(self.start.get()) as Pc
+    }
+
+    /// For what an instruction itself has raised.
+    #[cold]
+    pub(super) fn note_trap(&self, ip: Ip, trap: &Trap) {
+        if let Some(fault) = trap.fault() {
+            let mut faults = self.threaded().faults.borrow_mut();
+            let count = faults.entry((self.pc_of(ip), fault)).or_default();
+            *count = count.saturating_add(1);
+        }
     }
 }
 
@@ -92,6 +107,7 @@ impl Interpreter {
             steps: (0..encoded.len()).map(step).collect(),
             common: encoded.iter().map(|step| step.common.into()).collect(),
             has_caught: code.catches.iter().map(|list| vec![Cell::new(false); list.len()].into()).collect(),
+            faults: RefCell::default(),
         });
         routine.start.set(Ip::of(&threaded.steps));
         Ok(threaded)

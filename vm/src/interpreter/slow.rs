@@ -24,7 +24,7 @@ impl Interpreter {
                 self.learn_receiver(site, object(site.arguments[0].1.reg())?.class())?;
                 return Ok((ip, frame));
             }
-            Inst::Binary { .. } => return Err(Trap::raise("java/lang/ArithmeticException", "/ by zero")),
+            Inst::Binary { .. } => return Err(Trap::division_by_zero()),
             Inst::Load { array, index, .. } => check_index(object(array)?, value(index))?,
             Inst::Store { array, index, value: stored, .. } => {
                 check_index(object(array)?, frame.get(index))?;
@@ -40,8 +40,7 @@ impl Interpreter {
             }
             Inst::CheckCast { object: reg, class } => {
                 if !scope.is_instance(object(reg)?, class) {
-                    let message = format!("class {} cannot be cast to class {class}", object(reg)?.class());
-                    return Err(Trap::raise("java/lang/ClassCastException", message));
+                    return Err(Trap::failed_cast(object(reg)?.class(), class));
                 }
             }
             Inst::InstanceOf { dst, object: reg, class } => {
@@ -61,6 +60,5 @@ fn check_index(array: Handle<'_>, index: u64) -> Result<(), Trap> {
     if index < array.length() as u64 {
         return Ok(());
     }
-    let message = format!("Index {} out of bounds for length {}", index as i32, array.length());
-    Err(Trap::raise("java/lang/ArrayIndexOutOfBoundsException", message))
+    Err(Trap::out_of_bounds(index as i32, array.length()))
 }

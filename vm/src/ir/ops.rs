@@ -101,14 +101,25 @@ macro_rules! float_extreme {
     };
 }
 
-/// `a % b`. Whole numbers are the common case, and the general algorithm is slow.
+/// Below this, a `double` has every whole number and the halves between them.
+pub(crate) const EXACT_QUOTIENT: f64 = (1u64 << 52) as f64;
+
+/// `a % b`. The general algorithm takes a step for each bit of the quotient.
 pub(crate) extern "C" fn remainder(a: f64, b: f64) -> f64 {
-    let (whole_a, whole_b) = (a as i32, b as i32);
-    if f64::from(whole_a) == a && f64::from(whole_b) == b && whole_b > 0 {
-        f64::from(whole_a % whole_b).copysign(a)
+    let (dividend, divisor) = (a.abs(), b.abs());
+    let quotient = dividend / divisor;
+    if quotient < EXACT_QUOTIENT && divisor.is_finite() {
+        // Rounding can make the quotient too large by one, but not too small. Either way the difference is exact.
+        let rest = (quotient as i64 as f64).mul_add(-divisor, dividend);
+        (if rest < 0.0 { rest + divisor } else { rest }).copysign(a)
     } else {
         a % b
     }
+}
+
+/// The same for `float`s. A remainder is exact, so it fits one again.
+pub(crate) extern "C" fn float_remainder(a: f32, b: f32) -> f32 {
+    remainder(a.into(), b.into()) as f32
 }
 
 operations! { Unary, unary:
@@ -172,7 +183,7 @@ operations! { Binary, binary:
     Ddiv(a: f64, b: f64) -> f64 { a / b }
     Irem(a: i32, b: i32) -> i32 { a.checked_rem(b).unwrap_or(0) }
     Lrem(a: i64, b: i64) -> i64 { a.checked_rem(b).unwrap_or(0) }
-    Frem(a: f32, b: f32) -> f32 { a % b }
+    Frem(a: f32, b: f32) -> f32 { float_remainder(a, b) }
     Drem(a: f64, b: f64) -> f64 { remainder(a, b) }
     Ishl(a: i32, b: i32) -> i32 { a.wrapping_shl(b as u32) }
     Lshl(a: i64, b: i32) -> i64 { a.wrapping_shl(b as u32) }

@@ -25,7 +25,7 @@ use crate::{
     heap::{Ref, Storage, object::ELEMENTS},
     interpreter::{CompiledTier, Completion, Frame, Interpreter, MachineCode, Routine},
     ir::Pc,
-    runtime::{Room, Runtime, Trap},
+    runtime::{Fault, Room, Runtime, Trap},
 };
 
 pub(super) const REGISTER_ARGUMENTS: usize = 5;
@@ -325,6 +325,23 @@ pub(super) unsafe extern "C" fn allocate(frame: CompiledFrame, length: i32) -> u
     runtime
         .native_stack
         .with_frames(&frame, || runtime.scope().new_array(class, length).map_or(0, |object| object.raw().0))
+}
+
+/// Gives the exception of a fault, or null if it cannot be made. The interpreter then does the instruction again.
+pub(super) unsafe extern "C" fn raise(frame: CompiledFrame, first: i32, second: i32) -> u64 {
+    let Purpose::Raise(fault) = frame.site().purpose else { unreachable!("only faults come here") };
+    let runtime = compiler_of(frame.unit()).runtime();
+    let class = |id: i32| runtime.linker.classes.by_id(id as u32);
+    let trap = match fault {
+        Fault::Null => Trap::null_pointer(),
+        Fault::Index => Trap::out_of_bounds(first, second as usize),
+        Fault::Cast => Trap::failed_cast(class(first), class(second)),
+        Fault::Division => Trap::division_by_zero(),
+    };
+    runtime.native_stack.with_frames(&frame, || runtime.materialize(trap));
+    let is_made = runtime.thrown_class().is_some_and(|class| class.name == fault.class());
+    let exception = runtime.catch_raw();
+    if is_made && !frame.must_leave() { exception.0 } else { 0 }
 }
 
 /// `memmove`. It has a result because every function that compiled code calls has one.

@@ -35,6 +35,7 @@ impl Graph {
             Op::New(class) | Op::NewArray(class) | Op::Virtual(class) | Op::Box(class) | Op::VirtualBox(class) => {
                 Some(class)
             }
+            Op::Raise(_, class) => Some(class),
             Op::Fixed(fixed) => Some(fixed.class),
             _ => None,
         }

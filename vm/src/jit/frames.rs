@@ -15,7 +15,7 @@ use crate::{
     heap::{Static, Storage},
     ir::{CallSite, Pc, Reg},
     memory::Addr,
-    runtime::Frames,
+    runtime::{Fault, Frames},
 };
 
 pub(super) const LINK: u32 = 0;
@@ -85,6 +85,7 @@ pub(super) struct VirtualObject {
 pub(super) enum Purpose {
     Exit(Reason),
     Allocation(&'static Class),
+    Raise(Fault),
     Call(Callee),
 }
 

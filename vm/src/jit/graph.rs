@@ -18,6 +18,7 @@ use crate::{
     heap::{Static, Storage, object::is_changed_by_collector},
     ir::{Binary, FieldId, Pc, Reg, Test, Unary, Word},
     memory::Addr,
+    runtime::Fault,
 };
 
 macro_rules! ids {
@@ -166,6 +167,8 @@ pub(super) enum Op {
     Poll,
     New(&'static Class),
     NewArray(&'static Class),
+    /// Makes the exception of a fault, which has this class. It takes an index and a length, or the two ids of a cast.
+    Raise(Fault, &'static Class),
     Adopt,
     /// Copies elements that have been checked. It takes what `System.arraycopy` does.
     Copy(Storage),
@@ -222,7 +225,7 @@ impl Op {
 
     /// Whether objects may move.
     pub fn is_safepoint(self) -> bool {
-        matches!(self, Self::New(_) | Self::NewArray(_) | Self::Call(_))
+        matches!(self, Self::New(_) | Self::NewArray(_) | Self::Raise(..) | Self::Call(_))
     }
 
     /// The same, while boxes are not yet written out.

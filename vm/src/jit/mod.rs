@@ -2,7 +2,7 @@
 //!
 //! [`build`] makes a graph from the register IR and its profile, on the guest's thread. A worker thread optimises and
 //! lowers it, and the guest's thread installs the code. Compiled code leaves out all that the profile has not seen, and
-//! every exception that it does not both throw and catch: there it hands its frame back to the interpreter.
+//! every exception that it does not both raise and catch: there it hands its frame back to the interpreter.
 
 mod build;
 mod calls;

@@ -1,4 +1,4 @@
-//! The little that depends on the processor outside Cranelift: direct calls, and the instruction cache.
+//! The little that depends on the processor outside Cranelift: direct calls, the instruction cache, and wide vectors.
 #![expect(unsafe_code)]
 
 use cranelift_codegen::binemit::Reloc;
@@ -36,4 +36,12 @@ pub(super) unsafe fn write_code(place: Addr, code: &[u8]) {
     unsafe {
         clear_cache::clear_cache(written.as_ptr_range().start, written.as_ptr_range().end)
     };
+}
+
+/// Whether there is AVX-512. The processors that slow down for it are those without VBMI2.
+pub(super) fn has_wide_vectors() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512dq") && is_x86_feature_detected!("avx512vbmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

@@ -26,6 +26,10 @@ public class Passes {
 
     static int inlines(int n) { return point.sum() + shape.sides(); }
     static int catches(int n) { try { if ((n & 1) == 0) throw SIGNAL; return 1; } catch (RuntimeException e) { return 2; } }
+    static int recovers(int n) { try { return data[n * 2]; } catch (IndexOutOfBoundsException e) { return 2; } }
+    static int reports(int n) { try { return 7 / (n & 1); } catch (ArithmeticException e) { kept = e; return 2; } }
+    static int generates(int n) { for (int i = 0; i < 99; i++) data[i] = n = n * 69069 + 1; return n; }
+    static int roots(int n) { double sum = 0; for (int i = 0; i < 99; i++) sum += Math.sqrt(i); return (int) sum; }
     static int repeats(int n) { Point p = point; return p.x * n + p.x * n; }
     static int rotates(int n) { return n << 5 | n >>> 27; }
     static int allocates(int n) { return new Point(n, 3).sum(); }
@@ -116,6 +120,23 @@ fn calls_are_bound_and_inlined() {
 fn a_throw_that_is_caught_becomes_a_jump() {
     let compilation = compile("catches");
     assert_eq!((compilation.all(Pass::Build, "Leave").1, compilation.all(Pass::Build, "Return").1), (0, 2));
+}
+
+#[test]
+fn a_fault_that_is_caught_makes_its_exception_only_if_that_is_used() {
+    let compilation = compile("recovers");
+    assert_eq!((compilation.all(Pass::Simplify, "Raise"), compilation.all(Pass::Simplify, "Return").1), ((1, 0), 2));
+    assert_eq!(compile("reports").all(Pass::Vectorize, "Raise"), (1, 1));
+}
+
+#[test]
+fn a_short_loop_is_unrolled() {
+    assert_eq!(compile("generates").in_loops(Pass::Unroll, "Store"), (1, 9));
+}
+
+#[test]
+fn a_sum_of_roots_is_vectorised() {
+    assert_eq!(compile("roots").all(Pass::Vectorize, "VectorLoop"), (0, 1));
 }
 
 #[test]

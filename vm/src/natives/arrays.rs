@@ -28,7 +28,8 @@ pub(super) const TABLE: Table = &[
             leaf("equalPrefix", "([JI[JII)I", equal_prefix::<i64>),
         ],
     ),
-    ("java/util/zip/CRC32", &[leaf("extend", "(I[BII)I", extend_checksum)]),
+    ("java/util/zip/CRC32", &[leaf("extend", "(I[BII)I", |env| extend_checksum(env, crc32))]),
+    ("java/util/zip/Adler32", &[leaf("extend", "(I[BII)I", |env| extend_checksum(env, adler32))]),
 ];
 
 fn sort<'s, T: Primitive>(env: &mut Env<'s>, order: impl Fn(&T, &T) -> Ordering + Copy) -> Outcome<'s> {
@@ -49,11 +50,23 @@ fn equal_prefix<'s, T: Primitive + Eq>(env: &mut Env<'s>) -> Outcome<'s> {
     env.give(count as i32)
 }
 
-fn extend_checksum<'s>(env: &mut Env<'s>) -> Outcome<'s> {
-    let mut hasher = crc32fast::Hasher::new_with_initial(env.int(0) as u32);
+/// Takes a checksum, an array, a start and a count.
+fn extend_checksum<'s>(env: &mut Env<'s>, extend: fn(u32, &[u8]) -> u32) -> Outcome<'s> {
     let Some(part) = env.array(1)?.get(span(env.int(2), env.int(3))) else { return env.throw(OUT_OF_BOUNDS, "") };
-    part.chunks(PIECE).try_for_each(|piece| env.stop().check().map(|()| hasher.update(piece)))?;
-    env.give(hasher.finalize() as i32)
+    let step = |checksum, piece| env.stop().check().map(|()| extend(checksum, piece));
+    env.give(part.chunks(PIECE).try_fold(env.int(0) as u32, step)? as i32)
+}
+
+fn crc32(checksum: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(checksum);
+    hasher.update(bytes);
+    hasher.finalize()
+}
+
+fn adler32(checksum: u32, bytes: &[u8]) -> u32 {
+    let mut hasher = simd_adler32::Adler32::from_checksum(checksum);
+    hasher.write(bytes);
+    hasher.finish()
 }
 
 /// Negative zero comes before zero, and every NaN last, whatever its sign.

@@ -1,6 +1,6 @@
 //! `Math` and `StrictMath`.
 
-use super::{Table, leaf, native, strict};
+use super::{Table, leaf, native, sine, strict};
 use crate::runtime::{Body, Native, Shortcut};
 
 macro_rules! unary {
@@ -31,9 +31,9 @@ pub(super) const TABLE: Table = &[
 /// The functions of `Math` that need only be within one unit in the last place, and that HotSpot too computes with
 /// other code than `StrictMath`'s.
 const FAST: &[Native] = &[
-    unary!("sin", f64::sin),
-    unary!("cos", f64::cos),
-    unary!("tan", f64::tan),
+    unary!("sin", sine::sin),
+    unary!("cos", sine::cos),
+    unary!("tan", sine::tan),
     unary!("exp", f64::exp),
     unary!("log", f64::ln),
     // Compiled code multiplies for a square, and the C library may round that differently.

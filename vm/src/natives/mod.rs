@@ -13,6 +13,7 @@ mod jdk;
 mod math;
 mod reflect;
 mod search;
+mod sine;
 mod sort;
 mod strict;
 #[cfg(test)]

@@ -1,11 +1,11 @@
 //! `Deflater` and `Inflater`. Neither keeps anything outside the heap.
 
-use adler2::{Adler32, adler32_slice};
 use flate2::{Compress, Compression, FlushCompress, Status};
 use miniz_oxide::inflate::{
     TINFLStatus,
     core::{DecompressorOxide, decompress_with_limit, inflate_flags},
 };
+use simd_adler32::{Adler32, adler32};
 
 use super::{OUT_OF_BOUNDS, Table, leaf, span};
 use crate::runtime::{Env, Inflation, Outcome, Trap};
@@ -57,7 +57,7 @@ fn compress<'s>(env: &mut Env<'s>) -> Outcome<'s> {
 fn header(level: Compression, dictionary: &[u8]) -> Vec<u8> {
     let effort = [0, 0, 1, 1, 1, 1, 2, 3, 3, 3][level.level() as usize];
     let word = u16::from_be_bytes([0x78, effort << 6 | if dictionary.is_empty() { 0 } else { HAS_DICTIONARY }]);
-    let id = (!dictionary.is_empty()).then(|| adler32_slice(dictionary).to_be_bytes());
+    let id = (!dictionary.is_empty()).then(|| adler32(&dictionary).to_be_bytes());
     (word + 31 - word % 31).to_be_bytes().into_iter().chain(id.into_iter().flatten()).collect()
 }
 
@@ -107,8 +107,8 @@ impl Inflater {
         *input = &input[read..];
         if !stream.is_raw {
             let mut adler = Adler32::from_checksum(stream.adler);
-            adler.write_slice(&stream.history[stream.end..][..written]);
-            stream.adler = adler.checksum();
+            adler.write(&stream.history[stream.end..][..written]);
+            stream.adler = adler.finish();
         }
         stream.end += written;
         match status {
@@ -188,7 +188,7 @@ fn preset<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let (Inflater { rest: stream, .. }, bytes) = env.opaque_with::<Inflater, u8>(0, 1)?;
     let Some(dictionary) = bytes.get(range) else { return env.throw(OUT_OF_BOUNDS, "") };
     if !stream.is_raw {
-        if stream.phase != Phase::AwaitingDictionary || stream.adler != adler32_slice(dictionary) {
+        if stream.phase != Phase::AwaitingDictionary || stream.adler != adler32(&dictionary) {
             return env.throw("java/lang/IllegalArgumentException", "the data does not ask for this dictionary");
         }
         (stream.phase, stream.adler) = (Phase::Blocks, 1);

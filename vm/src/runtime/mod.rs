@@ -8,6 +8,7 @@ mod calls;
 mod clock;
 mod copy;
 mod env;
+mod fault;
 mod files;
 mod host_roots;
 mod initialize;
@@ -33,6 +34,7 @@ use std::{
 pub(crate) use calls::{Arguments, Engine};
 pub(crate) use clock::Clock;
 pub(crate) use env::{Env, Host, States};
+pub(crate) use fault::Fault;
 pub use files::Access;
 pub(crate) use files::{Files, Stored};
 pub(crate) use host_roots::{HostRoot, Tagged};

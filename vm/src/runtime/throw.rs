@@ -34,11 +34,6 @@ impl Trap {
     }
 
     #[cold]
-    pub fn null_pointer() -> Self {
-        Self::Raise(Box::new((NULL_POINTER.into(), None)))
-    }
-
-    #[cold]
     pub fn stack_overflow() -> Self {
         Self::Raise(Box::new(("java/lang/StackOverflowError".into(), None)))
     }

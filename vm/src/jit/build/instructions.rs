@@ -12,6 +12,7 @@ use crate::{
         frames::{Callee, Helper},
         graph::{NodeId, Op, Place, Reason},
     },
+    runtime::Fault,
 };
 
 const INT: Kind = Kind::Int;
@@ -154,7 +155,7 @@ impl Builder<'_> {
         if op.divides() {
             let zero = self.graph.constant(kind, 0);
             let condition = self.compare(path, Test { kind, outcomes: Test::NOT_EQUAL }, b, zero);
-            self.guard(here, path, condition, Reason::Expected);
+            self.check(here, path, condition, Fault::Division, |_, _| Vec::new());
         }
         let operands = if op.commutes() && self.graph.word_of(a).is_some() { [b, a] } else { [a, b] };
         self.value(path, Op::Binary(op), &operands, kind)
@@ -193,7 +194,7 @@ impl Builder<'_> {
         let (array, index) = (self.object(here, path, array), self.operand(path, INT, index));
         let length = self.value(path, Op::Length, &[array], INT);
         let in_bounds = self.value(path, Op::Below, &[index, length], INT);
-        self.guard(here, path, (in_bounds, true), Reason::Expected);
+        self.check(here, path, (in_bounds, true), Fault::Index, |_, _| vec![index, length]);
         [array, index]
     }
 
@@ -262,7 +263,14 @@ impl Builder<'_> {
         let [null, mut present] = self.split_null(here, path, object, may_be_null);
         if let Some(path) = &mut present {
             let is_instance = self.is_instance(here, path, object, class);
-            self.guard(here, path, (is_instance, true), Reason::Expected);
+            if matches!(here.code.inst_as_run(here.pc), Inst::CheckCast { .. }) {
+                let classes = |this: &mut Self, path: &Path| {
+                    vec![this.value(path, Op::ClassId, &[object], INT), this.graph.int(class.id as i32)]
+                };
+                self.check(here, path, (is_instance, true), Fault::Cast, classes);
+            } else {
+                self.guard(here, path, (is_instance, true), Reason::Expected);
+            }
         }
         Path { checkpoint: Some(checkpoint), ..self.merge(null.into_iter().chain(present).collect()) }
     }

@@ -28,7 +28,7 @@ use crate::{
     interpreter::Profile,
     ir::{Code, Inst, Operand, Pc, Reg, Test},
     memory::Addr,
-    runtime::Runtime,
+    runtime::{Fault, Runtime},
 };
 
 /// The most instructions of one method that are compiled. It bounds the guest's wait.
@@ -353,12 +353,12 @@ impl Builder<'_> {
         self.compare(path, Test { kind: Kind::Reference, outcomes: Test::EQUAL }, object, null)
     }
 
-    /// Gives the object in a register, after making sure that there is one.
+    /// Gives the object in a register, for an instruction that raises a fault for null.
     fn object(&mut self, here: Here<'_>, path: &mut Path, reg: Reg) -> NodeId {
         let object = path.registers[usize::from(reg)];
         if self.exact_class(path, object).is_none() {
             let is_null = self.is_null(path, object);
-            self.guard(here, path, not(is_null), Reason::Expected);
+            self.check(here, path, not(is_null), Fault::Null, |_, _| Vec::new());
         }
         object
     }

@@ -2,11 +2,11 @@
 
 use classfile::Kind;
 
-use super::{Builder, Here, Path};
+use super::{Builder, Here, Path, not};
 use crate::{
     class::{Class, Method},
     heap::{LARGE, Storage},
-    ir::{Binary, CallSite, Test},
+    ir::{Binary, CallSite, Reg, Test},
     jit::{
         frames::{Callee, Helper},
         graph::{NodeId, Op, Place, Reason},
@@ -53,7 +53,7 @@ impl Builder<'_> {
             Some(Shortcut::IdentityHash) => helper(self, &path, Helper::IdentityHash),
             Some(Shortcut::IsInstance) => helper(self, &path, Helper::IsInstance),
             Some(Shortcut::IsAssignable) => {
-                self.object(here, &mut path, site.arguments[1].1.reg());
+                self.present(here, &mut path, site.arguments[1].1.reg());
                 helper(self, &path, Helper::IsAssignable)
             }
             Some(Shortcut::Clone)
@@ -74,6 +74,16 @@ impl Builder<'_> {
         };
         path.registers[usize::from(site.dst)] = result;
         vec![path]
+    }
+
+    /// Gives the object in a register. Null is left to the interpreter, since the native method itself throws for it.
+    fn present(&mut self, here: Here<'_>, path: &mut Path, reg: Reg) -> NodeId {
+        let object = path.registers[usize::from(reg)];
+        if self.exact_class(path, object).is_none() {
+            let is_null = self.is_null(path, object);
+            self.guard(here, path, not(is_null), Reason::Expected);
+        }
+        object
     }
 
     /// `arraycopy` by a helper, and by a real call if that finds that it throws.
@@ -155,7 +165,7 @@ impl Builder<'_> {
         let known = registers.iter().find_map(|&reg| self.exact_class(path, path.registers[usize::from(reg)]));
         let class = known.filter(|class| class.component.is_some_and(Class::is_primitive))?;
         for reg in registers {
-            let array = self.object(here, path, reg);
+            let array = self.present(here, path, reg);
             let is_same = self.value(path, Op::IsExactly(class), &[array], Kind::Int);
             self.guard(here, path, (is_same, true), Reason::Expected);
         }
@@ -166,7 +176,7 @@ impl Builder<'_> {
         let arguments = Self::arguments(path, site);
         let count = arguments[4];
         for index in [0, 2] {
-            let array = self.object(here, path, site.arguments[index].1.reg());
+            let array = self.present(here, path, site.arguments[index].1.reg());
             let length = self.value(path, Op::Length, &[array], Kind::Int);
             let room = self.value(path, Op::Binary(Binary::Isub), &[length, count], Kind::Int);
             // As unsigned numbers, so that neither the count nor the start can be negative.

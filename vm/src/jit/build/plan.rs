@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use crate::{
     interpreter::{BranchCounts, Profile},
     ir::{Inst, Pc},
+    runtime::Fault,
 };
 
 /// Code that is entered in an inner loop has a copy for each loop around it, so that the last copy's loops are whole.
@@ -41,7 +42,8 @@ pub(super) fn successors(profile: Profile, pc: Pc, eager: bool) -> SmallVec<[(Pc
     if !eager && all.iter().any(|edge: &(Pc, u32)| edge.1 > 0) {
         all.retain(|edge| edge.1 > 0);
     }
-    if matches!(code.inst_as_run(pc), Inst::Throw { .. } | Inst::Call(_)) {
+    let often_raises = || Fault::ALL.into_iter().any(|fault| profile.often_raises(pc, fault));
+    if matches!(code.inst_as_run(pc), Inst::Throw { .. } | Inst::Call(_)) || often_raises() {
         all.extend(profile.used_handlers(pc).map(|catch| (catch.target, 0)));
     }
     all

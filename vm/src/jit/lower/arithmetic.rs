@@ -12,7 +12,10 @@ use cranelift_codegen::ir::{
 use super::Lowerer;
 use crate::{
     class::Class,
-    ir::{Binary, Test, Unary, ops::remainder},
+    ir::{
+        Binary, Test, Unary,
+        ops::{float_remainder, remainder},
+    },
     jit::graph::{NodeId, Op},
 };
 
@@ -84,6 +87,7 @@ impl Lowerer<'_> {
     pub(super) fn binary(&mut self, op: Binary, first: NodeId, second: NodeId) -> Value {
         match op {
             Binary::Imul | Binary::Lmul => self.multiply(first, second),
+            Binary::Drem if self.isa.has_native_fma() => self.double_remainder(first, second),
             _ if op.divides() => self.divide(first, second, matches!(op, Binary::Irem | Binary::Lrem)),
             _ => {
                 let (a, b) = (self.value(first), self.value(second));
@@ -95,9 +99,6 @@ impl Lowerer<'_> {
     /// Works on vectors too, for the operations that Cranelift has for them.
     pub(super) fn apply(&mut self, op: Binary, a: Value, b: Value) -> Value {
         use Binary::*;
-        extern "C" fn float_remainder(a: f32, b: f32) -> f32 {
-            a % b
-        }
         let ins = self.cursor.ins();
         match op {
             Iadd | Ladd => ins.iadd(a, b),

@@ -4,10 +4,13 @@ use std::mem::offset_of;
 
 use cranelift_codegen::{
     cursor::Cursor,
-    ir::{Block, ExtFuncData, ExternalName, InstBuilder, Type, UserExternalName, Value, condcodes::IntCC, types},
+    ir::{
+        Block, ExtFuncData, ExternalName, FuncRef, Inst, InstBuilder, Signature, Type, UserExternalName, Value,
+        condcodes::IntCC, types,
+    },
 };
 
-use super::{Lowerer, TRUSTED, WORD, carrier, type_of};
+use super::{Lowerer, TRUSTED, Target, WORD, carrier, type_of};
 use crate::{
     class::Selector,
     heap::Storage,
@@ -18,16 +21,30 @@ use crate::{
         graph::NodeId,
     },
     memory::Addr,
-    runtime::StopSignal,
+    runtime::{Fault, StopSignal},
 };
 
 impl Lowerer<'_> {
     /// Calls a function of the runtime.
     pub(super) fn call_function(&mut self, address: usize, arguments: &[Value], result: Type) -> Value {
         let signature = self.signature(arguments.iter().map(|&argument| self.type_of(argument)), Some(result));
-        let (signature, address) = (self.cursor.func.import_signature(signature), self.address(Addr(address)));
-        let call = self.cursor.ins().call_indirect(signature, address, arguments);
+        let address = self.address(Addr(address));
+        let call = self.call_at(address, signature, arguments);
         self.cursor.func.dfg.first_result(call)
+    }
+
+    fn call_at(&mut self, address: Value, signature: Signature, arguments: &[Value]) -> Inst {
+        let signature = self.cursor.func.import_signature(signature);
+        self.cursor.ins().call_indirect(signature, address, arguments)
+    }
+
+    /// Names the target of a direct call.
+    pub(super) fn import(&mut self, target: Target, signature: Signature) -> FuncRef {
+        let function = &mut *self.cursor.func;
+        let name = function.declare_imported_user_function(UserExternalName::new(0, self.targets.len() as u32));
+        self.targets.push(target);
+        let (name, signature) = (ExternalName::User(name), function.import_signature(signature));
+        function.import_function(ExtFuncData { name, signature, colocated: true, patchable: false })
     }
 
     pub(super) fn frame_address(&mut self) -> Value {
@@ -49,33 +66,36 @@ impl Lowerer<'_> {
         }
         let signature = self.guest_signature(operands.iter().map(|&operand| graph[operand].kind), result);
         arguments.resize(signature.params.len(), arguments[0]);
-        let signature = self.cursor.func.import_signature(signature);
         self.safepoint(node, Purpose::Call(callee), live);
         let call = match callee {
             Callee::Direct(method) => {
-                let name = self
-                    .cursor
-                    .func
-                    .declare_imported_user_function(UserExternalName::new(0, self.callees.len() as u32));
-                self.callees.push(method);
-                let function =
-                    ExtFuncData { name: ExternalName::User(name), signature, colocated: true, patchable: false };
-                let function = self.cursor.func.import_function(function);
+                let function = self.import(Target::Method(method), signature);
                 self.cursor.ins().call(function, &arguments)
             }
             Callee::Virtual(_, selector) => {
                 let entry = self.virtual_entry(arguments[1], selector);
-                self.cursor.ins().call_indirect(signature, entry, &arguments)
+                self.call_at(entry, signature, &arguments)
             }
             Callee::Link | Callee::NewArrays(..) => {
                 let entry = self.address(Addr(calls::bridge as *const () as usize));
-                self.cursor.ins().call_indirect(signature, entry, &arguments)
+                self.call_at(entry, signature, &arguments)
             }
         };
         let (pending, zero) = (self.load_at(types::I8, self.layout.pending), self.constant(types::I8, 0));
         let (returned, resume) = (self.cursor.ins().icmp(IntCC::Equal, pending, zero), self.resume_block());
         self.require(returned, resume);
         result.map(|kind| self.bitcast(type_of(kind), self.cursor.func.dfg.first_result(call)))
+    }
+
+    pub(super) fn raise(&mut self, node: NodeId, fault: Fault, live: &[NodeId]) -> Value {
+        let mut details = self.values(&self.graph[node].operands);
+        details.resize(2, self.constant(types::I32, 0));
+        self.safepoint(node, Purpose::Raise(fault), live);
+        let arguments = [self.frame_address(), details[0], details[1]];
+        let exception = self.call_function(calls::raise as *const () as usize, &arguments, WORD);
+        let resume = self.resume_block();
+        self.require(exception, resume);
+        exception
     }
 
     /// The code that a virtual call runs on an object.

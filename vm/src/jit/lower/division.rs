@@ -1,17 +1,23 @@
-//! Integer division, and multiplication by constants.
+//! Division, and multiplication by constants.
 //!
 //! A constant divisor becomes a multiplication by its reciprocal, after Granlund and Montgomery, "Division by Invariant
 //! Integers using Multiplication".
 
 use classfile::Kind;
-use cranelift_codegen::ir::{
-    InstBuilder, Value,
-    condcodes::IntCC,
-    types::{I32, I64},
+use cranelift_codegen::{
+    cursor::Cursor,
+    ir::{
+        InstBuilder, Value,
+        condcodes::{FloatCC, IntCC},
+        types::{F64, I32, I64},
+    },
 };
 
 use super::Lowerer;
-use crate::{ir::Binary, jit::graph::NodeId};
+use crate::{
+    ir::{Binary, ops::EXACT_QUOTIENT},
+    jit::graph::NodeId,
+};
 
 impl Lowerer<'_> {
     fn signed_constant(&self, value: NodeId) -> Option<i64> {
@@ -83,6 +89,28 @@ impl Lowerer<'_> {
                 self.cursor.ins().sdiv(dividend, divisor)
             }
         }
+    }
+
+    /// The usual case of [`crate::ir::ops::remainder`], in line.
+    pub(super) fn double_remainder(&mut self, first: NodeId, second: NodeId) -> Value {
+        let (a, b) = (self.value(first), self.value(second));
+        let (unusual, done) = (self.cold_block(), self.new_block());
+        let [dividend, divisor] = [a, b].map(|value| self.cursor.ins().fabs(value));
+        let (quotient, limit) = (self.cursor.ins().fdiv(dividend, divisor), self.cursor.ins().f64const(EXACT_QUOTIENT));
+        let is_small = self.cursor.ins().fcmp(FloatCC::LessThan, quotient, limit);
+        self.require(is_small, unusual);
+        let (whole, negated) = (self.cursor.ins().trunc(quotient), self.cursor.ins().fneg(divisor));
+        let (rest, zero) = (self.cursor.ins().fma(whole, negated, dividend), self.cursor.ins().f64const(0.0));
+        let is_right = self.cursor.ins().fcmp(FloatCC::GreaterThanOrEqual, rest, zero);
+        self.require(is_right, unusual);
+        let result = self.cursor.ins().fcopysign(rest, a);
+        self.jump(done, &[result]);
+        self.within(unusual, |this| {
+            let result = this.apply(Binary::Drem, a, b);
+            this.jump(done, &[result]);
+        });
+        self.cursor.goto_bottom(done);
+        self.cursor.func.dfg.append_block_param(done, F64)
     }
 
     /// Rounds towards zero.

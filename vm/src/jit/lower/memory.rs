@@ -40,10 +40,18 @@ impl Lowerer<'_> {
         self.with_constant(Binary::Ladd, value, constant)
     }
 
-    /// An index that is not negative, in bytes.
+    /// An index in bytes. One of 32 bits must not be negative.
     pub(super) fn scaled(&mut self, index: Value, storage: Storage) -> Value {
-        let index = self.cursor.ins().uextend(WORD, index);
+        let index = if self.type_of(index) == WORD { index } else { self.cursor.ins().uextend(WORD, index) };
         if storage.size() == 1 { index } else { self.with_constant(Binary::Lshl, index, storage.size().ilog2().into()) }
+    }
+
+    /// An `int` as a `long`. Neighbouring elements share one.
+    fn extended(&mut self, value: Value) -> Value {
+        let known = self.env.extension.filter(|known| known.0 == value).map(|known| known.1);
+        let extended = known.unwrap_or_else(|| self.cursor.ins().sextend(WORD, value));
+        self.env.extension = Some((value, extended));
+        extended
     }
 
     /// A base and an offset.
@@ -57,19 +65,19 @@ impl Lowerer<'_> {
                 if let Some(index) = self.graph.int_of(operands[1]).filter(|index| (0..1 << 24).contains(index)) {
                     return (array, ELEMENTS as i32 + index * storage.size() as i32);
                 }
-                // A constant that is added to an index goes into the address, if the rest cannot be negative.
+                // A constant that is added to an index goes into the address.
                 let node = &self.graph[operands[1]];
                 let added =
                     (node.op == Op::Binary(Binary::Iadd)).then(|| self.graph.int_of(node.operands[1])).flatten();
-                let rest = added.filter(|added| {
-                    (-4096..=0).contains(added)
-                        || (0..4096).contains(added) && self.graph.range(node.operands[0]).0 >= 0
-                });
-                let (index, added) =
-                    match rest.zip(node.operands.first().and_then(|&rest| self.env.locations.get(&rest)?.register)) {
-                        Some((added, rest)) => (rest, added),
-                        None => (self.value(operands[1]), 0),
-                    };
+                let rest = node.operands.first().and_then(|&rest| self.env.locations.get(&rest)?.register);
+                let (index, added) = match added.filter(|added| (-4096..4096).contains(added)).zip(rest) {
+                    // The sum is an index, so it has not wrapped around. The rest may still be negative.
+                    Some((added @ 1.., rest)) if self.graph.range(node.operands[0]).0 < 0 => {
+                        (self.extended(rest), added)
+                    }
+                    Some((added, rest)) => (rest, added),
+                    _ => (self.value(operands[1]), 0),
+                };
                 let offset = self.scaled(index, storage);
                 (self.cursor.ins().iadd(array, offset), ELEMENTS as i32 + added * storage.size() as i32)
             }

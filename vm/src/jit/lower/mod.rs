@@ -9,6 +9,7 @@ mod memory;
 mod slots;
 mod values;
 mod vector;
+mod wide;
 
 use std::sync::Arc;
 
@@ -36,7 +37,7 @@ use super::{
     frames::{LINK, SLOTS, Site},
     graph::{BlockId, Graph, NodeId, Op},
     optimize::{Cfg, optimize},
-    processor::DIRECT_CALL,
+    processor::{DIRECT_CALL, direct_call},
 };
 use crate::{class::Method, memory::Addr};
 
@@ -88,6 +89,13 @@ pub(super) struct Compiled {
     pub sites: Vec<Box<Site>>,
 }
 
+/// What a direct call goes to.
+enum Target {
+    Method(&'static Method),
+    /// Machine code that follows the method's own.
+    Kernel(Vec<u8>),
+}
+
 pub(super) struct Backend {
     isa: Arc<dyn TargetIsa>,
     context: Context,
@@ -118,19 +126,30 @@ impl Backend {
         optimize(&mut graph);
         self.context.clear();
         let cfg = Cfg::of(&graph);
-        let (sites, callees) = Lowerer::new(&graph, &cfg, layout, &*self.isa, &mut self.context.func).run();
+        let (sites, targets) = Lowerer::new(&graph, &cfg, layout, &*self.isa, &mut self.context.func).run();
         let result =
             self.context.compile(&*self.isa, &mut ControlPlane::default()).map(drop).map_err(|error| error.inner);
         assert!(result.is_ok(), "{}: {result:?}\n{}", graph.method, self.context.func);
         let compiled = self.context.compiled_code()?;
-        // Anything else is a library call, which Cranelift makes for rounding on processors without SSE 4.1.
-        let calls = compiled.buffer.relocs().iter().map(|reloc| match (reloc.kind, &reloc.target) {
-            (DIRECT_CALL, &FinalizedRelocTarget::ExternalName(ExternalName::User(name))) => {
-                Some((reloc.offset as usize, callees[self.context.func.params.user_named_funcs()[name].index as usize]))
+        let (mut code, mut calls) = (compiled.code_buffer().to_vec(), Vec::new());
+        for reloc in compiled.buffer.relocs() {
+            // Anything else is a library call, which Cranelift makes for rounding on processors without SSE 4.1.
+            let (DIRECT_CALL, &FinalizedRelocTarget::ExternalName(ExternalName::User(name))) =
+                (reloc.kind, &reloc.target)
+            else {
+                return None;
+            };
+            let offset = reloc.offset as usize;
+            match &targets[self.context.func.params.user_named_funcs()[name].index as usize] {
+                Target::Method(method) => calls.push((offset, *method)),
+                Target::Kernel(kernel) => {
+                    let call = direct_call((code.len() - offset) as isize);
+                    code[offset..][..call.len()].copy_from_slice(&call);
+                    code.extend(kernel);
+                }
             }
-            _ => None,
-        });
-        Some(Compiled { code: compiled.code_buffer().to_vec(), calls: calls.collect::<Option<_>>()?, sites })
+        }
+        Some(Compiled { code, calls, sites })
     }
 }
 
@@ -163,7 +182,7 @@ struct Lowerer<'a> {
     reductions: Vec<Value>,
     #[expect(clippy::vec_box)]
     sites: Vec<Box<Site>>,
-    callees: Vec<&'static Method>,
+    targets: Vec<Target>,
 }
 
 fn type_of(kind: Kind) -> Type {
@@ -215,12 +234,12 @@ impl<'a> Lowerer<'a> {
             fresh: None,
             reductions: Vec::new(),
             sites: Vec::new(),
-            callees: Vec::new(),
+            targets: Vec::new(),
         }
     }
 
     #[expect(clippy::vec_box)]
-    fn run(mut self) -> (Vec<Box<Site>>, Vec<&'static Method>) {
+    fn run(mut self) -> (Vec<Box<Site>>, Vec<Target>) {
         self.prologue();
         for &block in &self.cfg.order {
             if block != Graph::ENTRY {
@@ -240,7 +259,7 @@ impl<'a> Lowerer<'a> {
         }
         self.epilogues();
         self.cursor.func.sized_stack_slots[self.frame].size = self.slots.end();
-        (self.sites, self.callees)
+        (self.sites, self.targets)
     }
 
     fn prologue(&mut self) {
@@ -292,6 +311,7 @@ impl<'a> Lowerer<'a> {
             Op::Load(place) => self.load(place, operands),
             Op::New(class) => self.new_object(node, class, following, live),
             Op::NewArray(class) => self.new_array(node, class, live),
+            Op::Raise(fault, _) => self.raise(node, fault, live),
             Op::Call(callee) => self.call(node, callee, live)?,
             Op::Helper(helper) => {
                 let runtime = self.address(self.layout.runtime);

@@ -36,6 +36,8 @@ pub(super) struct Env {
     pub locations: FxHashMap<NodeId, Location>,
     /// The exits that can be used again from here.
     pub exits: SmallVec<[(StateId, Reason, Block); 3]>,
+    /// The last part of an index that was extended to 64 bits, and the result.
+    pub extension: Option<(Value, Value)>,
 }
 
 impl Env {

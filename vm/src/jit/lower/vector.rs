@@ -19,7 +19,7 @@ use crate::{
     jit::{
         calls::move_bytes,
         graph::{NodeId, Op, Place},
-        optimize::{GROUP, VectorLoop},
+        optimize::{GROUP, VectorLoop, is_idempotent, is_ordered},
     },
 };
 
@@ -27,15 +27,26 @@ use crate::{
 type Lanes = SmallVec<[Value; 2]>;
 const TURNS: i32 = 4;
 
-fn vector_type(kind: Kind) -> Type {
+pub(super) fn vector_type(kind: Kind) -> Type {
     type_of(kind).by(128 / type_of(kind).bits()).unwrap_or(I32X4)
+}
+
+/// An [`Op::VectorLoop`] that has at least one group. All its operands are in registers.
+pub(super) struct Groups<'a> {
+    pub plan: &'a VectorLoop,
+    pub operands: &'a [NodeId],
+    /// The counter's first and last values.
+    pub range: [Value; 2],
+    /// The first value of each reduction.
+    pub firsts: Vec<Value>,
+    /// For each access, the address that it has when the counter is 0.
+    pub bases: FxHashMap<NodeId, Value>,
 }
 
 /// The state of one quarter of a group.
 struct Quarter<'a> {
     plan: &'a VectorLoop,
     lanes: FxHashMap<NodeId, Lanes>,
-    /// For each access, the address that it has when the counter is 0.
     bases: &'a FxHashMap<NodeId, Value>,
     counter: Value,
     /// The turns of the group that come before this quarter.
@@ -68,13 +79,8 @@ impl Lowerer<'_> {
     /// Gives the value of each reduction.
     pub(super) fn groups(&mut self, node: NodeId, plan: &VectorLoop) -> Vec<Value> {
         let graph = self.graph;
-        let (scalars, invariants) = graph[node].operands.split_at(2 + plan.reductions.len());
-        let scalars = self.values(scalars);
-        let mut lanes = FxHashMap::default();
-        for &invariant in invariants {
-            let scalar = self.value(invariant);
-            lanes.insert(invariant, self.spread(scalar, graph[invariant].kind));
-        }
+        let operands = &graph[node].operands;
+        let scalars = self.values(operands);
         let mut bases = FxHashMap::default();
         for (&access, offset) in &plan.offsets {
             let (Op::Load(place) | Op::Store(place)) = graph[access].op else { continue };
@@ -90,26 +96,44 @@ impl Lowerer<'_> {
             }
             bases.insert(access, base);
         }
-        let (before, turn, after, done) = (self.new_block(), self.new_block(), self.new_block(), self.new_block());
-        let has_groups = self.cursor.ins().icmp(IntCC::NotEqual, scalars[0], scalars[1]);
-        let firsts: Vec<_> = scalars[2..].iter().map(|&first| first.into()).collect();
-        self.cursor.ins().brif(has_groups, before, &[], done, &firsts);
+        let (range, firsts) = ([scalars[0], scalars[1]], scalars[2..][..plan.reductions.len()].to_vec());
+        let (before, done) = (self.new_block(), self.new_block());
+        let has_groups = self.cursor.ins().icmp(IntCC::NotEqual, range[0], range[1]);
+        let unchanged: Vec<_> = firsts.iter().map(|&first| first.into()).collect();
+        self.cursor.ins().brif(has_groups, before, &[], done, &unchanged);
 
         self.cursor.goto_bottom(before);
-        let [start, end] = [0, 1].map(|index| self.cursor.ins().sextend(WORD, scalars[index]));
+        let groups = Groups { plan, operands, range, firsts, bases };
+        let results = self.wide_groups(&groups).unwrap_or_else(|| self.narrow_groups(&groups));
+        self.jump(done, &results);
+        self.cursor.goto_bottom(done);
+        results.iter().map(|&result| self.parameter_like(done, result)).collect()
+    }
+
+    fn narrow_groups(&mut self, Groups { plan, operands, range, firsts, bases }: &Groups<'_>) -> Vec<Value> {
+        let (graph, mut lanes) = (self.graph, FxHashMap::default());
+        for &invariant in &operands[2 + firsts.len()..] {
+            let scalar = self.value(invariant);
+            lanes.insert(invariant, self.spread(scalar, graph[invariant].kind));
+        }
+        let (turn, after) = (self.new_block(), self.new_block());
+        let [start, end] = range.map(|bound| self.cursor.ins().sextend(WORD, bound));
         let steps = self.cursor.func.dfg.constants.insert((0..TURNS).flat_map(i32::to_le_bytes).collect());
         let (steps, starts, four) = (
             self.cursor.ins().vconst(I32X4, steps),
-            self.spread(scalars[0], Kind::Int),
+            self.spread(range[0], Kind::Int),
             self.constant(I32, TURNS.into()),
         );
         let (mut carried, fours) =
             (vec![start, self.cursor.ins().iadd(starts[0], steps)], self.spread(four, Kind::Int)[0]);
-        // Each reduction has two sets of lanes, which take turns so that neither waits for itself.
-        for (&(op, value), &first) in plan.reductions.iter().zip(&scalars[2..]) {
-            let is_idempotent = !matches!(op, Binary::Iadd | Binary::Ladd | Binary::Ixor | Binary::Lxor);
-            let neutral = if is_idempotent { first } else { self.constant(self.type_of(first), 0) };
-            carried.extend(self.spread(neutral, graph[value].kind).repeat(2));
+        // A reduction that is not ordered has two sets of lanes, which take turns so that neither waits for itself.
+        for (&(op, value), &first) in plan.reductions.iter().zip(firsts) {
+            if is_ordered(op) {
+                carried.push(first);
+            } else {
+                let neutral = if is_idempotent(op) { first } else { self.constant(self.type_of(first), 0) };
+                carried.extend(self.spread(neutral, graph[value].kind).repeat(2));
+            }
         }
         self.jump(turn, &carried);
 
@@ -117,7 +141,7 @@ impl Lowerer<'_> {
         for value in &mut carried {
             *value = self.parameter_like(turn, *value);
         }
-        let mut quarter = Quarter { plan, lanes, bases: &bases, counter: carried[0], skipped: 0 };
+        let mut quarter = Quarter { plan, lanes, bases, counter: carried[0], skipped: 0 };
         for index in 0..GROUP / TURNS {
             quarter.skipped = index * TURNS;
             quarter.lanes.insert(plan.counter, smallvec![carried[1]]);
@@ -128,6 +152,11 @@ impl Lowerer<'_> {
             let mut sums = &mut carried[2..];
             for &(op, value) in &plan.reductions {
                 let lanes = self.as_numbers(value, &quarter);
+                if is_ordered(op) {
+                    sums[0] = lanes.iter().fold(sums[0], |sum, &vector| self.fold_lanes(op, sum, &[vector]));
+                    sums = &mut sums[1..];
+                    continue;
+                }
                 for (sum, &lane) in sums[index as usize % 2 * lanes.len()..].iter_mut().zip(&lanes) {
                     *sum = self.apply(op, *sum, lane);
                 }
@@ -150,18 +179,22 @@ impl Lowerer<'_> {
         self.cursor.ins().brif(more, turn, &carried.iter().map(|&value| value.into()).collect::<Vec<_>>(), after, &[]);
 
         self.cursor.goto_bottom(after);
-        let (mut results, mut sums) = (scalars[2..].to_vec(), carried[2..].iter());
+        let (mut results, mut sums) = (firsts.clone(), &carried[2..]);
         for (result, &(op, value)) in results.iter_mut().zip(&plan.reductions) {
-            let vectors: Vec<_> = sums.by_ref().take(2 * usize::from(graph[value].kind.slots())).copied().collect();
-            let all = vectors[1..].iter().fold(vectors[0], |all, &vector| self.apply(op, all, vector));
-            for lane in 0..self.type_of(all).lane_count() as u8 {
-                let part = self.cursor.ins().extractlane(all, lane);
-                *result = self.apply(op, *result, part);
-            }
+            let count = if is_ordered(op) { 1 } else { 2 * usize::from(graph[value].kind.slots()) };
+            *result = if is_ordered(op) { sums[0] } else { self.fold_lanes(op, *result, &sums[..count]) };
+            sums = &sums[count..];
         }
-        self.jump(done, &results);
-        self.cursor.goto_bottom(done);
-        results.iter().map(|&result| self.parameter_like(done, result)).collect()
+        results
+    }
+
+    /// Combines a number with all lanes of some vectors. Those of a single one are taken in order.
+    pub(super) fn fold_lanes(&mut self, op: Binary, first: Value, vectors: &[Value]) -> Value {
+        let all = vectors[1..].iter().fold(vectors[0], |all, &vector| self.apply(op, all, vector));
+        (0..self.type_of(all).lane_count() as u8).fold(first, |result, lane| {
+            let part = self.cursor.ins().extractlane(all, lane);
+            self.apply(op, result, part)
+        })
     }
 
     /// Turns the mask of a condition into 0 or 1.

@@ -6,7 +6,7 @@
 use classfile::Kind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Cfg;
+use super::{Cfg, duplicate::Duplicator};
 use crate::{
     class::Class,
     ir::Test,
@@ -238,11 +238,11 @@ fn unbox(graph: &mut Graph, block: BlockId, object: NodeId, class: &'static Clas
 /// Uses `new` for `old` in all that `first` dominates.
 fn substitute_from(graph: &mut Graph, cfg: &Cfg, first: BlockId, old: NodeId, new: NodeId) {
     let swap = move |value: &mut NodeId| *value = if *value == old { new } else { *value };
-    let mut copies = FxHashMap::default();
+    let mut duplicator = Duplicator::new([(old, new)]);
     for &block in cfg.from(first).iter().filter(|&&block| cfg.dominates(first, block)) {
         for node in graph[block].nodes.clone() {
             graph[node].operands.iter_mut().for_each(swap);
-            graph[node].state = graph[node].state.map(|state| substituted(graph, state, &swap, &mut copies));
+            graph[node].state = graph[node].state.map(|state| duplicator.state(graph, state));
         }
         graph[block].end.operand_mut().map(swap);
         if let End::Jump(to) = graph[block].end
@@ -251,20 +251,4 @@ fn substitute_from(graph: &mut Graph, cfg: &Cfg, first: BlockId, old: NodeId, ne
             graph[to].phis.clone().into_iter().for_each(|phi| swap(&mut graph[phi].operands[index]));
         }
     }
-}
-
-/// A copy of a state and its callers, which code elsewhere may share.
-fn substituted(
-    graph: &mut Graph,
-    state: StateId,
-    swap: &impl Fn(&mut NodeId),
-    copies: &mut FxHashMap<StateId, StateId>,
-) -> StateId {
-    if let Some(&copy) = copies.get(&state) {
-        return copy;
-    }
-    let mut copy = graph[state].clone();
-    copy.caller = copy.caller.map(|caller| substituted(graph, caller, swap, copies));
-    copy.values_mut().for_each(swap);
-    *copies.entry(state).or_insert(graph.new_state(copy))
 }

@@ -191,7 +191,7 @@ impl Hoister<'_> {
 
     /// If the node checks the counter plus an invariant against an invariant length, adds what says that it always passes.
     fn check_range(&mut self, node: NodeId, counter: &Induction, conditions: &mut Vec<NodeId>) -> bool {
-        let Op::Guard(true, Reason::Expected) = self.graph[node].op else { return false };
+        let Op::Guard(true, Reason::Expected | Reason::Unseen) = self.graph[node].op else { return false };
         let condition = &self.graph[self.graph[node].operands[0]];
         let (Op::Below, &[mut index, length]) = (condition.op, &condition.operands[..]) else { return false };
         let mut offsets = Vec::new();

@@ -3,6 +3,7 @@
 mod boxes;
 mod cfg;
 mod clean;
+mod duplicate;
 mod escape;
 mod hoist;
 mod induction;
@@ -11,11 +12,12 @@ mod rewrite;
 mod select;
 mod simplify;
 mod stores;
+mod unroll;
 mod value_of;
 mod vectorize;
 
 pub(super) use cfg::{Cfg, Loop};
-pub(super) use vectorize::{GROUP, VectorLoop};
+pub(super) use vectorize::{GROUP, VectorLoop, is_idempotent, is_ordered};
 
 use super::{
     check::check,
@@ -33,6 +35,7 @@ pub(super) enum Pass {
     ExpandBoxes,
     StripMine,
     DelayPolls,
+    Unroll,
     RemoveStores,
     Vectorize,
 }
@@ -81,6 +84,10 @@ pub(super) fn optimize(graph: &mut Graph) {
         cfg = Cfg::of(graph);
     }
     Pass::DelayPolls.run(graph, |graph| polls::delay_polls(graph, &cfg));
+    if Pass::Unroll.run(graph, |graph| unroll::unroll(graph, &cfg)) {
+        simplify(graph);
+        cfg = Cfg::of(graph);
+    }
     Pass::RemoveStores.run(graph, |graph| stores::remove_overwritten(graph, &cfg));
     Pass::Vectorize.run(graph, |graph| vectorize::vectorize(graph, &cfg));
 }

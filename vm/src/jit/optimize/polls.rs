@@ -40,7 +40,7 @@ fn try_loop(graph: &mut Graph, cfg: &Cfg, found: &Loop) -> Option<()> {
 fn work_of(graph: &Graph, node: NodeId) -> Option<i64> {
     match graph[node].op {
         Op::NewArray(_) => graph.int_of(graph[node].operands[0]).map(|length| 1 + i64::from(length.max(0)) / 8),
-        Op::Binary(Binary::Frem | Binary::Drem) => Some(100),
+        Op::Binary(Binary::Frem | Binary::Drem) | Op::Raise(..) => Some(100),
         Op::Math(_) => Some(8),
         Op::Load(_) | Op::Store(_) | Op::New(_) | Op::Poll => Some(1),
         Op::Binary(op) => Some(op.divides().into()),

@@ -4,19 +4,19 @@ use classfile::Kind;
 
 use crate::{
     ir::{Binary, Unary, ops::Apply},
-    jit::graph::{Graph, NodeId, Op},
+    jit::graph::{BlockId, Graph, NodeId, Op},
 };
 
-/// Changes the node in place, until no rule applies.
-pub(super) fn rewrite(graph: &mut Graph, node: NodeId) {
+/// Changes the node in place, until no rule applies. Any other node that this takes is appended to `block`.
+pub(super) fn rewrite(graph: &mut Graph, block: BlockId, node: NodeId) {
     while let Op::Binary(op) = graph[node].op
-        && let Some((op, a, b)) = rule(graph, op, graph[node].operands[0], graph[node].operands[1])
+        && let Some((op, a, b)) = rule(graph, block, op, graph[node].operands[0], graph[node].operands[1])
     {
         (graph[node].op, graph[node].operands) = (Op::Binary(op), [a, b][..].into());
     }
 }
 
-fn rule(graph: &mut Graph, op: Binary, a: NodeId, b: NodeId) -> Option<(Binary, NodeId, NodeId)> {
+fn rule(graph: &mut Graph, block: BlockId, op: Binary, a: NodeId, b: NodeId) -> Option<(Binary, NodeId, NodeId)> {
     use Binary::*;
     let kind = op.signature().1;
     let Some(constant) = graph.word_of(b) else {
@@ -33,8 +33,17 @@ fn rule(graph: &mut Graph, op: Binary, a: NodeId, b: NodeId) -> Option<(Binary, 
         Imul | Lmul if constant.is_power_of_two() => {
             Some((if op == Imul { Ishl } else { Lshl }, a, graph.int(constant.ilog2() as i32)))
         }
-        Iadd | Ladd | Iand | Land | Ior | Lor | Ixor | Lxor if graph[a].op == Op::Binary(op) => {
-            let (inner, other) = (graph[a].operands[0], graph.word_of(graph[a].operands[1])?);
+        // `(x * m + n) * c` is `x * (m * c) + n * c`, so each step of a linear recurrence starts from the same `x`.
+        Imul | Lmul
+            if let add = (if op == Imul { Iadd } else { Ladd })
+                && let Some((product, term)) = with_constant(graph, add, a)
+                && let Some((x, factor)) = with_constant(graph, op, product) =>
+        {
+            let [factor, term] = [factor, term].map(|word| graph.constant(kind, op.specialize(Apply(word, constant))));
+            Some((add, graph.append(block, Op::Binary(op), &[x, factor], kind, None), term))
+        }
+        Imul | Lmul | Iadd | Ladd | Iand | Land | Ior | Lor | Ixor | Lxor => {
+            let (inner, other) = with_constant(graph, op, a)?;
             Some((op, inner, graph.constant(kind, op.specialize(Apply(other, constant)))))
         }
         // The reciprocal of a power of two is exact.
@@ -43,6 +52,12 @@ fn rule(graph: &mut Graph, op: Binary, a: NodeId, b: NodeId) -> Option<(Binary, 
         }
         _ => None,
     }
+}
+
+/// The operands of a value that applies `op` to a constant.
+fn with_constant(graph: &Graph, op: Binary, value: NodeId) -> Option<(NodeId, u64)> {
+    let node = Some(&graph[value]).filter(|node| node.op == Op::Binary(op))?;
+    Some((node.operands[0], graph.word_of(node.operands[1])?))
 }
 
 /// `x << n | x >>> -n`.

@@ -88,7 +88,7 @@ impl Simplifier<'_> {
         }
         for node in std::mem::take(&mut self.graph[block].nodes) {
             self.graph.resolve_operands(node);
-            rewrite(self.graph, node);
+            rewrite(self.graph, block, node);
             match self.simplified(node) {
                 Some(value) => self.graph.replace(node, value),
                 None => self.graph[block].nodes.push(node),

@@ -10,7 +10,7 @@ const MAX_FIELDS: usize = 16;
 
 pub(super) fn remove_overwritten(graph: &mut Graph, cfg: &Cfg) {
     // For each block, the fields that are written first from its start on. A jump back finds none.
-    let mut overwritten_at = SecondaryMap::<BlockId, Vec<(Place, NodeId)>>::new();
+    let mut overwritten_at = SecondaryMap::<BlockId, Vec<(Place, Option<NodeId>)>>::new();
     for &block in cfg.order.iter().rev() {
         let mut successors = graph[block].end.successors().iter().map(|to| &overwritten_at[*to]);
         let mut overwritten = successors.next().cloned().unwrap_or_default();
@@ -19,12 +19,13 @@ pub(super) fn remove_overwritten(graph: &mut Graph, cfg: &Cfg) {
         nodes.reverse();
         nodes.retain(|&node| {
             let node = &graph[node];
+            let owner = node.operands.first().copied().filter(|_| node.operands.len() > 1);
             match node.op {
-                Op::Store(place @ Place::Field(..)) if overwritten.contains(&(place, node.operands[0])) => {
+                Op::Store(place @ (Place::Field(..) | Place::Static(..))) if overwritten.contains(&(place, owner)) => {
                     return false;
                 }
-                Op::Store(place @ Place::Field(..)) if overwritten.len() < MAX_FIELDS => {
-                    overwritten.push((place, node.operands[0]))
+                Op::Store(place @ (Place::Field(..) | Place::Static(..))) if overwritten.len() < MAX_FIELDS => {
+                    overwritten.push((place, owner))
                 }
                 Op::Store(_) => {}
                 Op::Load(place) => overwritten.retain(|field| field.0 != place),

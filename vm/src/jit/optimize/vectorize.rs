@@ -9,12 +9,14 @@ use super::{Cfg, Loop, induction::Induction};
 use crate::{
     heap::Storage,
     ir::{Binary, Test, Unary},
-    jit::graph::{End, Graph, NodeId, Op, Place},
+    jit::graph::{BlockId, End, Graph, NodeId, Op, Place},
 };
 
 /// The turns in a group.
 pub(in crate::jit) const GROUP: i32 = 16;
 const MAX_REDUCTIONS: usize = 2;
+/// From so many turns on, wider vectors make up for the time that they take to set up.
+const LONG: f32 = 200.0;
 
 /// What an [`Op::VectorLoop`] does. Its operands are the counter's first and last values, the first value of each
 /// reduction, and the invariants that the body uses.
@@ -26,10 +28,39 @@ pub(in crate::jit) struct VectorLoop {
     pub offsets: FxHashMap<NodeId, Option<NodeId>>,
     /// Each sums, or otherwise combines, this value of every turn.
     pub reductions: Vec<(Binary, NodeId)>,
+    pub is_long: bool,
+}
+
+/// Whether a reduction has to take its turns one by one. Each sum of floating-point numbers is rounded.
+pub(in crate::jit) fn is_ordered(op: Binary) -> bool {
+    matches!(op, Binary::Fadd | Binary::Dadd)
+}
+
+/// Whether a reduction may take a value twice. The lanes of any other that is not ordered start at 0.
+pub(in crate::jit) fn is_idempotent(op: Binary) -> bool {
+    use Binary::*;
+    matches!(op, Iand | Land | Ior | Lor | Imin | Imax)
+}
+
+/// A loop that can be vectorised.
+struct Candidate {
+    plan: VectorLoop,
+    counter: Induction,
+    /// The phi of each reduction.
+    phis: Vec<NodeId>,
+    invariants: Vec<NodeId>,
 }
 
 pub(super) fn vectorize(graph: &mut Graph, cfg: &Cfg) {
-    cfg.loops.iter().for_each(|found| _ = try_loop(graph, cfg, found));
+    for found in &cfg.loops {
+        if let Some((candidate, entry)) = analyze(graph, cfg, found).zip(found.entry(graph, cfg)) {
+            add_groups(graph, candidate, entry);
+        }
+    }
+}
+
+pub(super) fn is_possible(graph: &Graph, cfg: &Cfg, found: &Loop) -> bool {
+    analyze(graph, cfg, found).is_some()
 }
 
 fn has_vector_form(graph: &Graph, node: NodeId, varying: &FxHashSet<NodeId>) -> bool {
@@ -54,24 +85,26 @@ fn has_vector_form(graph: &Graph, node: NodeId, varying: &FxHashSet<NodeId>) -> 
     }
 }
 
-fn try_loop(graph: &mut Graph, cfg: &Cfg, found: &Loop) -> Option<()> {
+fn analyze(graph: &Graph, cfg: &Cfg, found: &Loop) -> Option<Candidate> {
     let (&[head, block], counter, (entry, before)) =
         (&found.blocks[..], Induction::of(graph, cfg, found)?, found.entry(graph, cfg)?)
     else {
         return None;
     };
     let varying = found.values(graph);
-    let is_long = graph[head].frequency >= GROUP as f32 * graph[before].frequency;
+    let turns = graph[head].frequency / graph[before].frequency;
     let is_bare =
         graph[head].nodes.iter().all(|&node| graph[node].op.is_pure()) && matches!(graph[block].end, End::Jump(_));
-    if counter.step != 1 || varying.contains(&counter.bound) || !is_long || !is_bare {
+    if counter.step != 1 || varying.contains(&counter.bound) || turns < GROUP as f32 || !is_bare {
         return None;
     }
     let (mut phis, mut reductions) = (Vec::new(), Vec::new());
     for &phi in graph[head].phis.iter().filter(|&&phi| phi != counter.phi) {
         use Binary::*;
         let next = &graph[graph[phi].operands[1 - entry]];
-        let Op::Binary(op @ (Iadd | Ladd | Iand | Land | Ior | Lor | Ixor | Lxor | Imin | Imax)) = next.op else {
+        let Op::Binary(op @ (Iadd | Ladd | Iand | Land | Ior | Lor | Ixor | Lxor | Imin | Imax | Fadd | Dadd)) =
+            next.op
+        else {
             return None;
         };
         reductions.push((op, next.operands[1 - next.operands.iter().position(|&operand| operand == phi)?]));
@@ -119,27 +152,37 @@ fn try_loop(graph: &mut Graph, cfg: &Cfg, found: &Loop) -> Option<()> {
     {
         return None;
     }
-    // Without an access there is no array to bound the count, which then might not fit an `int`.
-    offsets.iter().next()?;
+    // Unless a turn takes longer than an addition, an ordered sum sets the pace.
+    let is_slow =
+        |&node: &NodeId| matches!(graph[node].op, Op::Unary(Unary::Sqrt) | Op::Binary(Binary::Fdiv | Binary::Ddiv));
+    let has_ordered = reductions.iter().any(|reduction| is_ordered(reduction.0));
+    if (has_ordered || offsets.is_empty()) && !body.iter().any(is_slow) {
+        return None;
+    }
+    let mut invariants: Vec<_> = needed.into_iter().filter(|value| !varying.contains(value)).collect();
+    invariants.sort();
+    let plan = VectorLoop { counter: counter.phi, body, offsets, reductions, is_long: turns >= LONG };
+    Some(Candidate { plan, counter, phis, invariants })
+}
 
+fn add_groups(graph: &mut Graph, candidate: Candidate, (entry, before): (usize, BlockId)) {
+    let Candidate { plan, counter, phis, invariants } = candidate;
     let mut emit = |op, operands: &[NodeId], kind| graph.append(before, op, operands, kind, None);
     let is_empty =
         emit(Op::Compare(Test { kind: Kind::Int, outcomes: Test::LESS }), &[counter.bound, counter.start], Kind::Int);
     let bound = emit(Op::Select, &[is_empty, counter.start, counter.bound], Kind::Int);
+    // It may not fit an `int`, but the end does.
     let count = emit(Op::Binary(Binary::Isub), &[bound, counter.start], Kind::Int);
     let mask = graph.int(-GROUP);
     let whole = graph.append(before, Op::Binary(Binary::Iand), &[count, mask], Kind::Int, None);
     let end = graph.append(before, Op::Binary(Binary::Iadd), &[counter.start, whole], Kind::Int, None);
 
-    let mut invariants: Vec<_> = needed.into_iter().filter(|value| !varying.contains(value)).collect();
-    invariants.sort();
     let firsts = phis.iter().map(|&phi| graph[phi].operands[entry]);
     let operands: Vec<_> = [counter.start, end].into_iter().chain(firsts).chain(invariants).collect();
     graph.append(before, Op::VectorLoop(graph.vector_loops.len()), &operands, Kind::Int, None);
-    graph.vector_loops.push(VectorLoop { counter: counter.phi, body, offsets, reductions });
+    graph.vector_loops.push(plan);
     graph[counter.phi].operands[entry] = end;
     for (index, phi) in phis.into_iter().enumerate() {
         graph[phi].operands[entry] = graph.append(before, Op::Reduction(index), &[], graph[phi].kind, None);
     }
-    Some(())
 }
