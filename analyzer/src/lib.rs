@@ -34,7 +34,7 @@ pub use lookup::{Declaration, Lookup};
 pub use monitors::holds_monitor;
 pub use null_messages::{NullMessage, null_messages};
 pub use origins::{Origin, Origins, Recipe, Stability, origins};
-pub use program::{Call, Program, RUNNABLE, Role, Target, is_concrete};
+pub use program::{Call, Program, RUNNABLE, Role, THREADS, Target, is_concrete};
 pub use slots::{Slot, Slots, Value, effect};
 pub use stamp::{Dependency, Reliance, Stamp, stable_hash};
 pub use types::{Subtyping, Types, recompute_frames, types, verify};

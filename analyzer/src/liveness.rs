@@ -27,6 +27,15 @@ impl Live<'_> {
         }
     }
 
+    /// Records what an instruction does to the locals.
+    pub fn step_back(&mut self, insn: &Insn) {
+        match *insn {
+            Insn::Store(_, slot) => self.remove(slot.into()),
+            Insn::Load(_, slot) | Insn::Increment(slot, _) => self.insert(slot.into()),
+            _ => {}
+        }
+    }
+
     /// Records a write of every item.
     pub fn clear(&mut self) {
         self.0.fill(0);
@@ -39,17 +48,11 @@ impl Liveness {
         Self::with_reads(body, |_| None)
     }
 
-    /// The same if the instruction at an index also reads the local that `extra_read` gives for it.
-    pub fn with_reads(body: &Body, extra_read: impl Fn(usize) -> Option<u16>) -> Self {
+    /// The same if the instruction at an index also reads the locals that `extra_reads` gives for it.
+    pub fn with_reads<R: IntoIterator<Item = u16>>(body: &Body, extra_reads: impl Fn(usize) -> R) -> Self {
         Self::of_items(body, body.max_locals.into(), |index, live| {
-            match body.code[index].insn {
-                Insn::Store(_, slot) => live.remove(slot.into()),
-                Insn::Load(_, slot) | Insn::Increment(slot, _) => live.insert(slot.into()),
-                _ => {}
-            }
-            if let Some(slot) = extra_read(index) {
-                live.insert(slot.into());
-            }
+            live.step_back(&body.code[index].insn);
+            extra_reads(index).into_iter().for_each(|slot| live.insert(slot.into()));
         })
     }
 

@@ -39,6 +39,11 @@ impl Recipe {
     pub fn is_this(&self) -> bool {
         if let Self::Cast(base, _) = self { base.is_this() } else { *self == Self::This }
     }
+
+    /// Whether the value is read from a field.
+    pub fn reads_field(&self) -> bool {
+        if let Self::Cast(base, _) = self { base.reads_field() } else { matches!(self, Self::Field(..)) }
+    }
 }
 
 /// What is known about a value. Within one state, equal origins are the same value.

@@ -6,7 +6,7 @@
 mod executor;
 
 #[cfg(feature = "executor")]
-pub use executor::{Executor, Failure, Snapshot, Status, ThreadId};
+pub use executor::{Executor, Failure, RunOutcome, Snapshot, Status, ThreadId};
 
 /// The runtime's class files.
 pub static RUNTIME_CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/classes.rs"));

@@ -8,7 +8,7 @@
 //! # Ok::<(), tickweave_host::vm::Error>(())
 //! ```
 
-pub use context::{Executor, Failure, Snapshot, Status, ThreadId};
+pub use context::{Executor, Failure, RunOutcome, Snapshot, Status, ThreadId};
 pub use vm;
 
 /// The classes and resources that `tickweave::build::Java` has made, for

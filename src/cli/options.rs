@@ -8,7 +8,7 @@ use tickweave::{Builtin, Optimisations, Rewriter, Strategy};
 /// How to rewrite.
 #[derive(Args)]
 pub struct StrategyOptions {
-    /// The strategy: frequent3, frequent4, hybrid, trampoline or fused [default: fused]
+    /// The strategy: frequent3, frequent4, hybrid, trampoline, fused, or threads for tests [default: fused]
     #[arg(long, value_name = "NAME")]
     strategy: Option<Builtin>,
     /// Switches every optimisation off, so that a debugger finds each line once and sees all locals

@@ -71,28 +71,13 @@ impl<'a> Draft<'a> {
         let Executors { stepped, methods } = edit_originals(context, &mut draft.builder, class);
         draft.executors = methods;
 
-        // First, because a debugger may set a breakpoint only in the first method that has its line.
-        if program.is_runnable(class) {
-            errors.extend(draft.make_runnable(weaver).err());
-        }
         let methods: Vec<_> =
             class.declared_methods().filter(|method| program.role(method) == Role::Interruptible).collect();
-        let woven: Vec<_> = methods.par_iter().map(|method| weaver.method(method)).collect();
-        for (method, woven) in methods.iter().zip(woven) {
-            let Ok(woven) = woven.map_err(|error| errors.push(error)) else { continue };
-            draft.interruptible.push(method.index);
-            if woven.treatment == Treatment::Trampolined {
-                draft.companions.push(resumer::generate_resumer(context, method));
-            }
-            // The thread's report stands for a runnable's own run().
-            let is_thread = draft.thread.is_some() && method.name == "run" && method.descriptor == "()V";
-            if let Some(body) = program.body(method).filter(|_| weaver.explain && !is_thread) {
-                draft.reports.push(Partial::new(&woven, class, method, Some(Body::clone(body))));
-            }
-            draft.add(woven);
-        }
-        for method in program.adapted_methods(class) {
-            weaver.adapter(class, &method).map_or_else(|error| errors.push(error), |woven| draft.add(woven));
+        draft.interruptible = methods.iter().map(|method| method.index).collect();
+        if !context.strategy.uses_threads() {
+            errors = draft.weave(weaver, &methods);
+        } else if program.is_runnable(class) {
+            runnable::link_thread(context, &mut draft.builder, class, false);
         }
         stepped
             .iter()
@@ -103,8 +88,35 @@ impl<'a> Draft<'a> {
             "()V",
             Body::of(0, [Insn::Return(None)]),
         );
-        draft.companions.extend(typed::generate_results(context, class));
         if errors.is_empty() { Ok(draft) } else { Err(errors) }
+    }
+
+    /// Adds the state machines of the class's thread and of its interruptible `methods`, and gives the errors.
+    fn weave(&mut self, weaver: &Weaver<'_>, methods: &[MethodRef]) -> Vec<Diagnostic> {
+        let (context, program, class) = (self.context, self.context.program, self.original);
+        let mut errors = Vec::new();
+        // First, because a debugger may set a breakpoint only in the first method that has its line.
+        if program.is_runnable(class) {
+            errors.extend(self.make_runnable(weaver).err());
+        }
+        let woven: Vec<_> = methods.par_iter().map(|method| weaver.method(method)).collect();
+        for (method, woven) in methods.iter().zip(woven) {
+            let Ok(woven) = woven.map_err(|error| errors.push(error)) else { continue };
+            if woven.treatment == Treatment::Trampolined {
+                self.companions.push(resumer::generate_resumer(context, method));
+            }
+            // The thread's report stands for a runnable's own run().
+            let is_thread = self.thread.is_some() && method.name == "run" && method.descriptor == "()V";
+            if let Some(body) = program.body(method).filter(|_| weaver.explain && !is_thread) {
+                self.reports.push(Partial::new(&woven, class, method, Some(Body::clone(body))));
+            }
+            self.add(woven);
+        }
+        for method in program.adapted_methods(class) {
+            weaver.adapter(class, &method).map_or_else(|error| errors.push(error), |woven| self.add(woven));
+        }
+        self.companions.extend(typed::generate_results(context, class));
+        errors
     }
 
     pub fn add(&mut self, woven: Woven) {
@@ -172,7 +184,7 @@ impl<'a> Draft<'a> {
         let mut class = self.builder.finish().map_err(|error| unweavable(original, error))?;
         let blank = Stamp {
             runtime_version: RUNTIME_VERSION,
-            convention: self.context.convention.name().into(),
+            convention: self.context.strategy.convention_name().into(),
             ..Stamp::default()
         };
         let stamp = Stamp {

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use analyzer::{
     Call, Callers, ClassRef, Diagnostic, FlowError, Hierarchy, MethodRef, Origin, Position, Program, Role, Slots,
-    Stability, call_graph, is_in_base_module, origins, recompute_frames,
+    Stability, call_graph, is_concrete, is_in_base_module, origins, recompute_frames,
 };
 use classfile::{Body, FieldAccessFlags, Insn, Member, Method, Op, Text, descriptor};
 use indexmap::IndexSet;
@@ -54,7 +54,7 @@ impl<'a> Context<'a> {
             hierarchy: &program.hierarchy,
             strategy,
             convention: strategy.convention(),
-            optimisations: strategy.optimisations(),
+            optimisations: if strategy.uses_threads() { Optimisations::empty() } else { strategy.optimisations() },
             positions: call_graph(program),
             subclasses: program.concrete_subclasses(),
         }
@@ -151,6 +151,14 @@ impl<'a> Context<'a> {
         let few = self.subclasses.get(class).filter(|all| all.len() <= most);
         let loads = |subclass: &&ClassRef| *subclass == class || self.hierarchy.loads_with(subclass, &[host, class]);
         few.into_iter().flatten().filter(loads).collect()
+    }
+
+    /// A class of this type that can have objects, if one is known.
+    pub fn stand_in(&self, class: &str) -> Option<Text> {
+        let class = self.hierarchy.class(class).ok()?;
+        let loads = |subclass: &&ClassRef| self.hierarchy.loads_with(subclass, &[&class]);
+        let subclass = || self.subclasses.get(&class)?.iter().find(loads);
+        Some(&class).filter(|class| is_concrete(class)).or_else(subclass).map(|found| found.name.clone())
     }
 
     /// The origins of the values in `body`, before the instructions that are `wanted`.

@@ -29,6 +29,7 @@ mod source;
 mod split;
 mod steps;
 mod strategy;
+mod threads;
 mod tidy;
 mod waits;
 mod weave;
@@ -40,7 +41,7 @@ pub use flatten::Obstacle;
 pub use method::COMPILATION_LIMIT;
 pub use optimisations::Optimisations;
 use rayon::prelude::*;
-pub use runtime::{GENERATOR, RUNTIME_VERSION};
+pub use runtime::{CLOCK, COMPUTATION, GENERATOR, RUNTIME_VERSION};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use strategy::{Builtin, Strategy};
 
@@ -48,7 +49,7 @@ use crate::{
     class::Draft,
     context::{Context, unweavable},
     flatten::Flattener,
-    generate::lambdas::desugar_lambdas,
+    generate::{computation::add_run, lambdas::desugar_lambdas},
     helper::Helper,
     lead::add_leads,
     method::Weaver,
@@ -69,19 +70,29 @@ pub struct Rewritten {
 
 /// Rewrites a program, or gives every reason not to. With `explain`, it also reports on each method.
 pub fn rewrite(program: &Program<'_>, strategy: &dyn Strategy, explain: bool) -> Result<Rewritten, Vec<Diagnostic>> {
-    let target = Target { runtime_version: RUNTIME_VERSION, convention: strategy.convention().name() };
+    let target = Target { runtime_version: RUNTIME_VERSION, convention: strategy.convention_name() };
     let check =
         |program: &Program<'_>| Some(program.check(target)).filter(|errors| !errors.is_empty()).map_or(Ok(()), Err);
     check(program)?;
     let desugar = |class| desugar_lambdas(program, class).map_err(|error| vec![unweavable(class, error)]);
     let desugared: Vec<Class> = gather(program.classes.par_iter().map(desugar))?.into_iter().flatten().collect();
-    if desugared.is_empty() {
+    if desugared.is_empty() && complete_computations(program)?.is_empty() {
         return weave_program(program, strategy, &FxHashSet::default(), explain);
     }
-    let changed = desugared.iter().map(|class| class.name.clone()).collect();
-    let program = program.with_classes(desugared);
+    let mut changed: FxHashSet<_> = desugared.iter().map(|class| class.name.clone()).collect();
+    let mut program = program.with_classes(desugared);
+    let completed = complete_computations(&program)?;
+    if !completed.is_empty() {
+        changed.extend(completed.iter().map(|class| class.name.clone()));
+        program = program.with_classes(completed);
+    }
     check(&program)?;
     weave_program(&program, strategy, &changed, explain)
+}
+
+fn complete_computations(program: &Program<'_>) -> Result<Vec<Class>, Vec<Diagnostic>> {
+    let complete = |class| add_run(program, class).transpose().map_err(|error| vec![unweavable(class, error)]);
+    Ok(gather(program.classes.par_iter().map(complete))?.into_iter().flatten().collect())
 }
 
 /// Every result in order, or every error.

@@ -1,6 +1,6 @@
 //! One interruptible method, from its code to the methods that replace it.
 
-use std::sync::Arc;
+use std::{mem, sync::Arc};
 
 use analyzer::{ClassRef, Diagnostic, FlowError, MethodRef, Role};
 use classfile::{Body, Insn, InvokeKind, MAX_CODE_SIZE, Method, MethodAccessFlags as Flags, Op};
@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use crate::{
     Convention, Optimisations,
-    code::{THIS, YIELD, call_virtual, is_yield, load_arguments, return_of},
+    code::{THIS, YIELD, call_virtual, load_arguments, return_of},
     context::{Context, NewMethod},
     convention::Signature,
     flatten::{Budget, Flat, Flattener, Host, Shape},
@@ -17,7 +17,7 @@ use crate::{
     lead::{LeadCopy, LeadForm},
     report::{CallReport, Generated, MethodReport, PointReport, Treatment},
     runtime::TRACE,
-    source::{Note, add_note, hoisted_scope},
+    source::{Note, add_levels, add_note, interrupt_body},
     split::Part,
     tidy::tidy,
     waits::{Counter, count_waits},
@@ -51,11 +51,10 @@ pub(crate) struct Woven {
 impl Woven {
     fn largest(&self, class: &ClassRef) -> usize {
         let lead = self.lead.iter().flat_map(|lead| &lead.copy).map(|copy| &copy.method);
-        self.methods.iter().chain(lead).map(|method| code_size(class, method)).max().unwrap_or(0)
+        self.methods.iter().filter(runs).chain(lead).map(|method| code_size(class, method)).max().unwrap_or(0)
     }
 
     pub fn report(&self, class: &ClassRef, method: &Method, before: Option<Body>) -> MethodReport {
-        let runs = |new: &&NewMethod| !new.method.descriptor.contains(TRACE);
         let describe = |new: &NewMethod| {
             Some(Generated {
                 name: new.method.name.to_string(),
@@ -76,6 +75,11 @@ impl Woven {
             after: self.methods.iter().filter(runs).chain(&self.hoisted).filter_map(describe).collect(),
         }
     }
+}
+
+/// Whether a method is not only there to tell where a thread is.
+fn runs(new: &&NewMethod) -> bool {
+    !new.method.descriptor.contains(TRACE)
 }
 
 /// The size of the code, with the constants of the original class.
@@ -104,12 +108,10 @@ fn calling_original(method: &MethodRef) -> Body {
 }
 
 /// The code of a method that calls its hoisted body, and then makes the yield of `hoisted`.
-fn calling_hoisted(method: &MethodRef, helper: &Helper, hoisted: &Body) -> Body {
+fn calling_hoisted(method: &MethodRef, helper: &Helper, hoisted: &Flat) -> Body {
     let mut body = Body::of(method.argument_slots(), load_arguments(method).chain([helper.call()]));
-    if let Some(pause) = hoisted.code.iter().find(|op| is_yield(&op.insn)) {
-        let scope = hoisted_scope(&mut body, hoisted, None);
-        body.code.push(Op { guard: None, scope, ..pause.clone() });
-    }
+    let scope = add_levels(&mut body, hoisted.hoisted_levels.clone(), None);
+    body.code.push(Op { scope, ..YIELD.into() });
     body.extend([return_of(&method.descriptor)]);
     body
 }
@@ -127,6 +129,7 @@ struct Job<'a> {
     method: &'a MethodRef,
     /// That of the method, or of a part of it.
     declaration: &'a Method,
+    part: Option<&'a Part>,
     store: StateStore,
 }
 
@@ -144,7 +147,7 @@ impl Weaver<'_> {
         } else {
             StateStore::Frame
         };
-        let job = Job { class: &method.class, method, declaration: method, store };
+        let job = Job { class: &method.class, method, declaration: method, part: None, store };
         if context.program.body(method).is_none() {
             let signatures = [
                 context.convention.entry(&method.name, &method.descriptor),
@@ -170,7 +173,7 @@ impl Weaver<'_> {
             return self.smallest_needed(&job, &flat, |budget| self.flattener.flat_within(method, None, budget));
         }
         let helper = Helper::Body(method.clone(), None);
-        let mut woven = self.weave(&job, calling_hoisted(method, &helper, &flat.body), false)?;
+        let mut woven = self.weave(&job, calling_hoisted(method, &helper, &flat), false)?;
         woven.hoisted = self.explain.then(|| helper.generate(self.flattener).ok()).flatten().map(|(body, _)| body);
         context.require(helper);
         woven.treatment = Treatment::Hoisted;
@@ -181,20 +184,25 @@ impl Weaver<'_> {
     /// The entry and the resume through which a method that is not interruptible stands in for one that is.
     pub fn adapter(&self, class: &ClassRef, method: &MethodRef) -> Result<Woven, Diagnostic> {
         let kind = if class.is_interface() { InvokeKind::Interface } else { InvokeKind::Virtual };
-        let mut code = vec![YIELD];
-        if self.context.program.role(method) == Role::Plain {
-            code = load_arguments(method)
-                .chain([Insn::Invoke(kind, class.member(&method.name, &method.descriptor))])
-                .collect();
-        }
-        let body = Body::of(method.argument_slots(), code.into_iter().chain([return_of(&method.descriptor)]));
-        self.weave(&Job { class, method, declaration: method, store: StateStore::Frame }, body, false)
+        let body = if self.context.program.role(method) == Role::Plain {
+            let call = Insn::Invoke(kind, class.member(&method.name, &method.descriptor));
+            Body::of(method.argument_slots(), load_arguments(method).chain([call, return_of(&method.descriptor)]))
+        } else {
+            interrupt_body(method)
+        };
+        self.weave(&Job { class, method, declaration: method, part: None, store: StateStore::Frame }, body, false)
     }
 
     /// The state machine at the bottom of the threads of `class`, whose `run()` is `run`.
     pub fn thread(&self, class: &ClassRef, run: &MethodRef) -> Result<Woven, Diagnostic> {
         let context = self.context;
-        let job = Job { class, method: run, declaration: run, store: StateStore::Thread(thread::thread_class(class)) };
+        let job = Job {
+            class,
+            method: run,
+            declaration: run,
+            part: None,
+            store: StateStore::Thread(thread::thread_class(class)),
+        };
         let is_own = run.class == *class
             && context.program.role(run) == Role::Interruptible
             && context.program.body(run).is_some();
@@ -202,9 +210,10 @@ impl Weaver<'_> {
             if is_own && !context.program.never_yields(run) && !context.merges_code() && !context.asks_for_caller(run) {
                 return self.flattener.flat_within(run, Some(class), budget.for_thread());
             }
-            let call = [THIS, call_virtual(&class.name, "run", "()V")];
-            let code = if context.program.role(run) == Role::Interrupt { vec![YIELD] } else { call.into() };
-            let body = Body::of(1, code.into_iter().chain([Insn::Return(None)]));
+            let body = match context.program.role(run) {
+                Role::Interrupt => interrupt_body(run),
+                _ => Body::of(1, [THIS, call_virtual(&class.name, "run", "()V"), Insn::Return(None)]),
+            };
             self.flattener.flatten(
                 &Host {
                     class,
@@ -224,7 +233,13 @@ impl Weaver<'_> {
     /// The entry and the resume of a part of a method.
     pub fn part(&self, part: &Part) -> Result<Woven, Diagnostic> {
         let method = &part.method;
-        let job = Job { class: &method.class, method, declaration: &part.declaration, store: StateStore::Frame };
+        let job = Job {
+            class: &method.class,
+            method,
+            declaration: &part.declaration,
+            part: Some(part),
+            store: StateStore::Frame,
+        };
         let flatten = |budget| self.flattener.flat_part(part, budget);
         let flat = flatten(Budget::DEFAULT).map_err(|error| Diagnostic::unanalysable(method, &error))?;
         self.smallest_needed(&job, &flat, flatten)
@@ -285,7 +300,7 @@ impl Weaver<'_> {
             tidy(&mut body);
             counters = count_waits(context, job.class, thread, &mut body);
         }
-        let plan = Plan::new(context, job.class, method, body, job.store.clone()).map_err(failed)?;
+        let plan = Plan::new(context, job.class, method, job.part, body, job.store.clone()).map_err(failed)?;
         let style = if compact { Style::Compact } else { Style::Plain };
         let copy = |declaration: Method, form: Form| self.copy(job, &plan, declaration, form, style);
         let kept = if job.class == &job.method.class { Flags::STATIC | Flags::FINAL } else { Flags::empty() };
@@ -301,7 +316,9 @@ impl Weaver<'_> {
             StateStore::Trampoline(_) => {
                 let step = copy(resumer::step_declaration(job.method), Form::Step);
                 let resume = (resume, resumer::resume_body(context, job.method));
-                (Treatment::Trampolined, Form::Step, vec![copy(entry, Form::Entry), resume, step])
+                let deferring = mem::replace(&mut trace, resumer::trace_declaration(job.method));
+                let deferring = (deferring, resumer::deferring_body(job.method));
+                (Treatment::Trampolined, Form::Step, vec![copy(entry, Form::Entry), resume, step, deferring])
             }
             StateStore::Frame if context.merges_code() => {
                 let shared = merged::shared_declaration(context, method, &entry, &plan);

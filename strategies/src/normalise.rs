@@ -10,24 +10,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{
     Optimisations,
-    code::{THIS, YIELD, spill_arguments, stores_to},
+    code::{THIS, YIELD, call_virtual, spill_arguments, stores_to},
     context::{Context, is_caller_query},
     flatten::may_initialise,
     generate::{executor::replace_steps, overrides::PlainTest, runnable::disown_copies},
     helper::Helper,
     operation::Operation,
-    runtime::{self, GENERATOR},
-    source::mark_places,
+    runtime::{self, CLOCK, GENERATOR},
+    source::{interrupt_body, mark_levels, mark_places},
 };
 
 /// The code of an input method, in which each interrupt is a yield, and no unconstructed object waits across one.
 pub(crate) fn normalise(context: &Context<'_>, method: &MethodRef) -> Result<Body, FlowError> {
     let program = context.program;
     if program.is_interrupt(method) {
-        return Ok(Body::of(method.argument_slots(), [YIELD, Insn::Return(None)]));
+        return Ok(interrupt_body(method));
     }
     let mut body = program.body(method).map(|body| Body::clone(body)).unwrap_or_default();
     context.strategy.before_weaving(method, &mut body);
+    mark_levels(context, method, &mut body)?;
     mark_places(method, &mut body, calls_in_earlier_namesakes(context, method));
     if program.is_runnable(&method.class) {
         disown_copies(&mut body);
@@ -94,6 +95,9 @@ fn mark_yields(context: &Context<'_>, method: &MethodRef, body: &mut Body) {
             Ok(Call::Interrupt(interrupt)) if interrupt.class.name == GENERATOR => {
                 body.code.extend([op.with(runtime::OFFER.call()), op.with(YIELD)]);
             }
+            Ok(Call::Interrupt(interrupt)) if interrupt.class.name == CLOCK => {
+                ask_clock(body, &op, member, first_spare)
+            }
             Ok(Call::Interrupt(interrupt)) => {
                 let discard = |code: &mut Vec<Op>, kind| match idle_push(code, keeps_this)
                     .filter(|_| context.uses(Optimisations::DEAD_RECEIVERS))
@@ -126,8 +130,29 @@ fn mark_yields(context: &Context<'_>, method: &MethodRef, body: &mut Body) {
     }
 }
 
+/// Whether a call of `interrupt` is only a yield.
+pub(crate) fn ignores_operands(interrupt: &MethodRef) -> bool {
+    interrupt.class.name != GENERATOR && interrupt.class.name != CLOCK
+}
+
+/// A call of one of a clock's interrupts. Each has a plain twin, which tells whether to yield.
+fn ask_clock(body: &mut Body, call: &Op, member: &Member, first_spare: u16) {
+    let has_result = descriptor::result(&member.descriptor) != "V";
+    let mut code = Vec::new();
+    if has_result {
+        let (stores, loads) = spill_arguments(body, &member.descriptor, first_spare);
+        code.extend(stores.into_iter().chain([Insn::Plain(Opcode::Dup)]).chain(loads));
+    }
+    let parameters: String = descriptor::parameters(&member.descriptor).collect();
+    let done = body.new_label();
+    code.push(call_virtual(CLOCK, format!("tickweave${}", member.name), format!("({parameters})Z")));
+    code.extend([Insn::If(Condition::Zero, done), YIELD, Insn::Label(done)]);
+    code.extend(has_result.then(|| runtime::WAS_RAISED.call()));
+    body.code.extend(code.into_iter().map(|insn| call.with(insn)));
+}
+
 /// A call of an interrupt whose receiver decides what it does. Without one, it yields.
-fn yield_for_null(body: &mut Body, call: &Op, member: &Member, first_spare: u16) {
+pub(crate) fn yield_for_null(body: &mut Body, call: &Op, member: &Member, first_spare: u16) {
     let (stores, loads) = spill_arguments(body, &member.descriptor, first_spare);
     let (present, done) = (body.new_label(), body.new_label());
     let test = [Insn::Plain(Opcode::Dup), Insn::If(Condition::NotNull, present)];
@@ -137,7 +162,7 @@ fn yield_for_null(body: &mut Body, call: &Op, member: &Member, first_spare: u16)
 }
 
 /// The number of instructions at the end of `code` that do nothing but push one value.
-fn idle_push(code: &[Op], keeps_this: bool) -> Option<usize> {
+pub(crate) fn idle_push(code: &[Op], keeps_this: bool) -> Option<usize> {
     let mut insns = code.iter().rev().map(|op| &op.insn);
     match insns.next()? {
         Insn::Load(..) => Some(1),

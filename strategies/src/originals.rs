@@ -11,7 +11,7 @@ use crate::{
     code::string_constant,
     context::Context,
     generate::{Builder, executor, overrides, runnable},
-    runtime,
+    runtime, threads,
 };
 
 /// The first class file version in which a method must have frames.
@@ -30,11 +30,16 @@ pub(crate) struct Executors {
 pub(crate) fn edit_originals(context: &Context<'_>, builder: &mut Builder<'_>, class: &ClassRef) -> Executors {
     raise_version(builder);
     let is_runnable = context.program.is_runnable(class);
+    let uses_threads = context.strategy.uses_threads();
     let mut executors = Executors::default();
     for method in class.declared_methods() {
         let Some(original) = context.program.body(&method) else { continue };
+        if uses_threads && context.program.is_interrupt(&method) {
+            builder.replace(method.index, with_code(original, threads::pausing_code(&method)));
+            continue;
+        }
         if method.tags().contains(Tags::INTERRUPT) {
-            builder.replace(method.index, lost_yield(&method, original));
+            builder.replace(method.index, with_code(original, lost_yield(&method)));
             overrides::mark_default_interrupt(context, builder, &method);
             continue;
         }
@@ -44,8 +49,11 @@ pub(crate) fn edit_originals(context: &Context<'_>, builder: &mut Builder<'_>, c
         let mut has_changed = is_executor || class.version < FRAMES_REQUIRED;
         executors.stepped.extend(steps);
         has_changed |= is_runnable && runnable::disown_copies(&mut body);
-        has_changed |= method.name == "<init>" && overrides::check_interrupts(context, class, &mut body);
-        if context.program.role(&method) == Role::Interruptible && !context.program.never_yields(&method) {
+        has_changed |=
+            method.name == "<init>" && !uses_threads && overrides::check_interrupts(context, class, &mut body);
+        if uses_threads {
+            has_changed |= threads::pause_at_calls(context, &method, &mut body);
+        } else if context.program.role(&method) == Role::Interruptible && !context.program.never_yields(&method) {
             has_changed |= refuse_silent_interrupts(context, &mut body);
             // The merged method has these lines, and a coverage tool would count them as missed here.
             if context.merges_code() {
@@ -76,12 +84,26 @@ fn raise_version(builder: &mut Builder<'_>) {
 }
 
 /// The body of an interrupt. Rewritten code does not call it, so whoever does has lost a yield.
-fn lost_yield(method: &MethodRef, original: &Body) -> Body {
-    let code = [string_constant(method.to_string()), runtime::LOST_YIELD.call(), Insn::Plain(Opcode::Throw)];
+fn lost_yield(method: &MethodRef) -> Vec<Insn> {
+    vec![string_constant(method.to_string()), runtime::LOST_YIELD.call(), Insn::Plain(Opcode::Throw)]
+}
+
+fn with_code(original: &Body, code: Vec<Insn>) -> Body {
     // The parameters keep their names, for tools that read them from here. A line would count as never run.
     let first =
         original.code.first().map_or(Op::from(Insn::Return(None)), |op| Op { line: 0, guard: None, ..op.clone() });
-    Body { code: code.map(|insn| first.with(insn)).into(), marks: original.marks.clone(), ..Body::default() }
+    Body {
+        code: code.into_iter().map(|insn| first.with(insn)).collect(),
+        marks: original.marks.clone(),
+        ..Body::default()
+    }
+}
+
+/// Whether a call of an interrupt runs code that knows nothing of the yield.
+pub(crate) fn keeps_its_body(interrupt: &MethodRef) -> bool {
+    let class = &interrupt.class;
+    let is_rewritten = class.is_input() || class.stamp.is_some() || class.name == runtime::GENERATOR;
+    interrupt.is(Flags::ABSTRACT | Flags::NATIVE) || !is_rewritten
 }
 
 /// Makes code throw at once if it calls an interrupt that may not, being abstract or not rewritten.
@@ -89,9 +111,7 @@ fn refuse_silent_interrupts(context: &Context<'_>, body: &mut Body) -> bool {
     let silent = |op: &Op| {
         let Insn::Invoke(_, member) = &op.insn else { return None };
         let Ok(Call::Interrupt(interrupt)) = context.program.call(member) else { return None };
-        let class = &interrupt.class;
-        let throws = class.is_input() || class.stamp.is_some() || class.name == runtime::GENERATOR;
-        (interrupt.is(Flags::ABSTRACT | Flags::NATIVE) || !throws).then_some(interrupt)
+        keeps_its_body(&interrupt).then_some(interrupt)
     };
     let Some(interrupt) = body.code.iter().find_map(silent) else { return false };
     let first = Op { guard: None, ..body.code[0].clone() };

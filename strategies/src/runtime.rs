@@ -3,19 +3,29 @@
 use classfile::{FieldOp, Insn, InvokeKind, Member, MemberRef};
 
 /// The runtime version that generated code needs: `Strand.VERSION`.
-pub const RUNTIME_VERSION: u32 = 2;
+pub const RUNTIME_VERSION: u32 = 3;
 
 /// The class whose `emit` hands over a value and yields.
 pub const GENERATOR: &str = "org/serialthreads/context/Generator";
 
+/// The class whose interrupts yield only if their thread has to wait.
+pub const CLOCK: &str = "org/serialthreads/time/Clock";
+/// The runnable that has a result.
+pub const COMPUTATION: &str = "org/serialthreads/context/Computation";
+/// The package of the scheduler.
+pub(crate) const TIME_PACKAGE: &str = "org/serialthreads/time/";
+
 /// What the name of each class below starts with.
 pub(crate) const PACKAGE: &str = "org/serialthreads/runtime/";
 
+const AMBIENT: &str = "org/serialthreads/runtime/Ambient";
+const CANCELLATION: &str = "org/serialthreads/runtime/Cancellation";
 pub(crate) const CARRIED_FRAME: &str = "org/serialthreads/runtime/CarriedFrame";
 pub(crate) const CARRIER: &str = "org/serialthreads/runtime/Carrier";
 const FAULTS: &str = "org/serialthreads/runtime/Faults";
 pub(crate) const FRAME: &str = "org/serialthreads/runtime/Frame";
 pub(crate) const FUSED_STRAND: &str = "org/serialthreads/runtime/FusedStrand";
+const JAVA_THREAD: &str = "org/serialthreads/runtime/JavaThread";
 pub(crate) const LEAD: &str = "org/serialthreads/runtime/Lead";
 pub(crate) const LEADER: &str = "org/serialthreads/runtime/Leader";
 pub(crate) const LOOP: &str = "org/serialthreads/runtime/Loop";
@@ -28,6 +38,7 @@ pub(crate) const STRAND: &str = "org/serialthreads/runtime/Strand";
 const SUBCLASS_THREADS: &str = "org/serialthreads/runtime/SubclassThreads";
 pub(crate) const TRACE: &str = "org/serialthreads/runtime/Trace";
 pub(crate) const UNWIND: &str = "org/serialthreads/runtime/Lead$Unwind";
+const VISIT: &str = "org/serialthreads/runtime/Trace$Visit";
 const WAITS: &str = "org/serialthreads/runtime/Waits";
 pub(crate) const WOVEN: &str = "org/serialthreads/runtime/Woven";
 
@@ -106,7 +117,16 @@ members! {
     BELONGS_TO = Static STRAND "belongsTo" descriptor!("(" <Strand> "Lorg/serialthreads/context/IRunnable;)Z");
     CLONED = Static STRAND "cloned" "(Ljava/lang/Object;)V";
     THREAD_STATE = Field STRAND "state" "S";
+    TURN = Virtual STRAND "turn" "()Z";
     STEP = Virtual STRAND "step" "()Z";
+    CHECK_UNSCHEDULED = Virtual STRAND "unscheduled" descriptor!("()" <Strand>);
+    ACCEPT_END = Virtual STRAND "acceptEnd" "(Lorg/serialthreads/context/ThreadFinishedException;)Z";
+    IS_CANCELLED = Virtual STRAND "isCancelled" "()Z";
+    END_WAITS = Virtual STRAND "endWaits" "()V";
+    CHECK_CANCELLATION = Static CANCELLATION "check" "(Ljava/lang/Object;)V";
+    DELIVER = Static AMBIENT "deliver" "(Ljava/lang/Object;)V";
+    NEW_JAVA_THREAD = Static JAVA_THREAD "create" descriptor!("(" <Woven> ")" <Strand>);
+    PAUSE = Static JAVA_THREAD "pause" "(Ljava/lang/String;)V";
     BEGIN_STEP = Virtual STRAND "begin" "()V";
     END_STEP = Virtual STRAND "end" "(Z)Z";
     END_UNMARKED_STEP = Virtual STRAND "endUnmarked" "(Z)Z";
@@ -131,6 +151,7 @@ members! {
     HAS_FINISHED = Virtual FRAME "finished" "()Z";
     TAKE_FRAME_RESULT = Virtual FRAME "takeReference" "()Ljava/lang/Object;";
     RESUMER_STEP = Virtual RESUMER "step" descriptor!("(" <Frame> ")Z");
+    RESUMER_TRACE = Virtual RESUMER "trace" descriptor!("(" <Trace> "Ljava/lang/Object;" <Frame> ")V");
     RESUMER_RESUME = Virtual RESUMER "resume" descriptor!("(" <Frame> ")Z");
 
     REST = Virtual LEAD "rest" "()V";
@@ -190,7 +211,15 @@ members! {
     TAKE_BACK = Virtual SLOTS "takeBack" "(I)Ljava/lang/Object;";
     DISCARD = Virtual SLOTS "discard" "()V";
 
-    ADD_TO_TRACE = Virtual TRACE "add" "(ILjava/lang/Class;Ljava/lang/String;)V";
+    MAP_TEXT = Virtual TRACE "text" "(Ljava/lang/String;)V";
+    ENTER_TRACE = Virtual TRACE "enter" "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Class;Ljava/lang/String;)Lorg/serialthreads/runtime/Trace$Visit;";
+    DEFER_TRACE = Virtual TRACE "defer" descriptor!("(" <Resumer> "Ljava/lang/Object;" <Frame> ")V");
+    NEEDS_VALUE = Virtual VISIT "needs" "(I)Z";
+    GIVE_REFERENCE = Virtual VISIT "give" "(Ljava/lang/Object;)V";
+    GIVE_NUMBER = Virtual VISIT "give" "(J)V";
+    NEXT_CALL = Virtual VISIT "nextCall" "()I";
+    NEXT_RECEIVER = Virtual VISIT "receiver" "()Ljava/lang/Object;";
+    NEXT_TRACED_FRAME = Virtual VISIT "frame" "()Ljava/lang/Object;";
     RESTORE_EXCEPTION = Static SOURCE_MAP "restore" "(Ljava/lang/Throwable;Ljava/lang/Class;Ljava/lang/String;)Ljava/lang/Throwable;";
     RESTORE_FRAMES = Static SOURCE_MAP "restoreFrames" "(Ljava/lang/Throwable;Ljava/lang/Class;Ljava/lang/String;)V";
     RESTORE_TRACE = Static SOURCE_MAP "restore" "([Ljava/lang/StackTraceElement;Ljava/lang/Class;Ljava/lang/String;)[Ljava/lang/StackTraceElement;";
@@ -206,6 +235,7 @@ members! {
     TURNS_UP = Static WAITS "turnsUp" "(IJZ)I";
     TURNS_DOWN = Static WAITS "turnsDown" "(IJZ)I";
     OFFER = Virtual GENERATOR "tickweave$offer" "(Ljava/lang/Object;)V";
+    WAS_RAISED = Virtual CLOCK "tickweave$result" "()Z";
 }
 
 #[cfg(test)]

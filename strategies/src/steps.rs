@@ -7,12 +7,14 @@ use classfile::{Constant, FieldOp, Insn, descriptor};
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use crate::{Optimisations, context::Context, flatten::may_initialise};
+use crate::{Optimisations, context::Context, flatten::may_initialise, runtime::TIME_PACKAGE};
 
 /// A thread with more methods takes so long for a step that the mark does not show.
 const MAX_METHODS: usize = 128;
 /// Their static methods call nothing else.
 const ARITHMETIC: [&str; 4] = ["java/lang/Math", "java/lang/StrictMath", "java/lang/Integer", "java/lang/Long"];
+/// These methods of the scheduler's classes call none of the user's.
+const TIMEKEEPING: [&str; 5] = ["advance", "cycles", "setRate", "raise", "stop"];
 
 /// The classes with all the code that `run` can get to on an object of exactly `runnable`, if none of it can step.
 pub(crate) fn closed_code(context: &Context<'_>, runnable: &ClassRef, run: &MethodRef) -> Option<IndexSet<ClassRef>> {
@@ -36,6 +38,8 @@ pub(crate) fn closed_code(context: &Context<'_>, runnable: &ClassRef, run: &Meth
             match &op.insn {
                 Insn::Invoke(classfile::InvokeKind::Static, member) if ARITHMETIC.contains(&member.owner.as_str()) => {}
                 Insn::Invoke(_, member) if member.owner == classfile::OBJECT && member.name == "<init>" => {}
+                Insn::Invoke(_, member)
+                    if member.owner.starts_with(TIME_PACKAGE) && TIMEKEEPING.contains(&member.name.as_str()) => {}
                 Insn::Invoke(kind, member) => {
                     let resolved = hierarchy
                         .resolve_method(member)

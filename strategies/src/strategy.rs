@@ -1,6 +1,6 @@
 use std::str::FromStr;
 
-use analyzer::MethodRef;
+use analyzer::{MethodRef, THREADS};
 use classfile::Body;
 
 use crate::{Convention, Optimisations};
@@ -34,6 +34,16 @@ pub trait Strategy: Sync {
     /// How rewritten methods call each other. Separately rewritten jars must agree on this, and on nothing else.
     fn convention(&self) -> Convention;
 
+    /// Whether to make no state machines, and run each serial thread on a Java thread. Nothing else is asked then.
+    fn uses_threads(&self) -> bool {
+        false
+    }
+
+    /// What separately rewritten jars must agree on, as their classes record it.
+    fn convention_name(&self) -> &'static str {
+        if self.uses_threads() { THREADS } else { self.convention().name() }
+    }
+
     /// The shared optimisations to use.
     fn optimisations(&self) -> Optimisations;
 
@@ -60,7 +70,7 @@ pub struct Builtin {
 }
 
 impl Builtin {
-    /// Every built-in strategy. The last is the default.
+    /// Every built-in strategy that makes state machines. The last is the default.
     pub fn all() -> [Self; 5] {
         let local =
             |name, convention| Self { name, convention, optimisations: Optimisations::local(), trampolines_all: false };
@@ -71,6 +81,11 @@ impl Builtin {
             Self { trampolines_all: true, ..local("trampoline", Convention::Fused) },
             Self::default(),
         ]
+    }
+
+    /// `threads`, for tests and debuggers on a JVM.
+    pub fn threads() -> Self {
+        Self { name: THREADS, optimisations: Optimisations::empty(), ..Self::default() }
     }
 
     /// The same strategy with other optimisations.
@@ -96,8 +111,10 @@ impl FromStr for Builtin {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Self::all().into_iter().find(|strategy| strategy.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
-            format!("there is no such strategy; choose from {}", Self::all().map(|strategy| strategy.name).join(", "))
+        let all = || Self::all().into_iter().chain([Self::threads()]);
+        all().find(|strategy| strategy.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = all().map(|strategy| strategy.name).collect();
+            format!("there is no such strategy; choose from {}", names.join(", "))
         })
     }
 }
@@ -109,6 +126,10 @@ impl Strategy for Builtin {
 
     fn convention(&self) -> Convention {
         self.convention
+    }
+
+    fn uses_threads(&self) -> bool {
+        self.name == THREADS
     }
 
     fn optimisations(&self) -> Optimisations {

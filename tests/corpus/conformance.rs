@@ -42,7 +42,7 @@ pub fn trials() -> Vec<Trial> {
             ["with", "without"].map(|switch| format!("{strategy} --{switch} {}", names.join(",")))
         }),
     );
-    switches.push("--infer".into());
+    switches.extend(["--infer".into(), "--strategy threads".into()]);
     trials.push(trial("cases::each_optimisation".into(), || cases(Jdk::find().unwrap(), Compiler::Javac, switches)));
     trials
 }

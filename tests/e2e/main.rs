@@ -22,6 +22,7 @@ mod splitting;
 #[path = "../support/mod.rs"]
 mod support;
 mod threads;
+mod time;
 
 use support::Project;
 use tickweave::{Builtin, Strategy};

@@ -47,11 +47,8 @@ fn the_tutorial_works() {
 fn the_reference_lists_every_strategy_and_optimisation_in_order() {
     let page = page("docs/reference/strategies.md");
     let listed: Vec<_> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next()).collect();
-    let strategies = Builtin::all().map(|strategy| strategy.name().to_string());
-    assert_eq!(
-        listed,
-        strategies.into_iter().chain(Optimisations::all().named().map(|(name, _)| name)).collect::<Vec<_>>()
-    );
+    let strategies = Builtin::all().into_iter().chain([Builtin::threads()]).map(|strategy| strategy.name().to_string());
+    assert_eq!(listed, strategies.chain(Optimisations::all().named().map(|(name, _)| name)).collect::<Vec<_>>());
     assert_eq!(Optimisations::local().iter().count(), 10);
 }
 

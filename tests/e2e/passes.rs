@@ -29,7 +29,7 @@ const SOURCE: &str = "class Cpu {
     @Interruptible void callsOpen() { bus.open(); use(2); }
     @Interruptible static int tree(int depth) { t.T.tick(); return depth == 0 ? 1 : tree(depth - 1) + tree(depth - 1); }
     @Executor static void step(Counts counts) { counts.run(); }
-    class Inner { @Interruptible void outer() { cycles = tree(1); } }
+    class Inner { @Interruptible void outer() { cycles = tree(1); use(this); } }
 }
 class Holds implements IRunnable {
     final int[] table = new int[2];

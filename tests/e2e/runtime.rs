@@ -85,7 +85,7 @@ fn a_warmed_switch_allocates_nothing_and_a_finished_thread_holds_nothing() {
         public static void main(String[] args) {
             var threads = (com.sun.management.ThreadMXBean) java.lang.management.ManagementFactory.getThreadMXBean();
             SerialThreadExecutor executor = new SerialThreadExecutor(new Main());
-            executor.execute(100);
+            executor.execute(10_000);
             threads.getCurrentThreadAllocatedBytes();
             long before = threads.getCurrentThreadAllocatedBytes();
             executor.execute(100_000);

@@ -6,6 +6,7 @@ mod executor;
 mod jdk;
 #[path = "../support/mod.rs"]
 mod support;
+mod time;
 
 /// The example's own test runs it.
 #[test]

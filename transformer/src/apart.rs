@@ -16,6 +16,10 @@ impl Strategy for Apart<'_> {
         self.0.convention()
     }
 
+    fn uses_threads(&self) -> bool {
+        self.0.uses_threads()
+    }
+
     fn optimisations(&self) -> Optimisations {
         self.0.optimisations() & (Optimisations::local() | Optimisations::TRAMPOLINE | Optimisations::IDLE_COUNTER)
     }

@@ -93,7 +93,7 @@ impl<'a> Job<'a> {
             .map_err(|gaps| gaps.into_iter().map(unusable).collect::<Vec<_>>())?;
         let result = strategies::rewrite(&program, self.strategy, self.explain);
         let changed = result.iter().flat_map(|rewritten| &rewritten.classes).map(|(name, _)| name).collect();
-        let target = Target { runtime_version: RUNTIME_VERSION, convention: self.strategy.convention().name() };
+        let target = Target { runtime_version: RUNTIME_VERSION, convention: self.strategy.convention_name() };
         let mut errors = crate::stamps::check_stamps(view, &program, target, &changed);
         match result {
             Ok(rewritten) if errors.is_empty() => return Ok(rewritten),

@@ -9,7 +9,7 @@ use classfile::{NEWEST_VERSION, Outline};
 use classpath::{ClassPath, VERSIONS, release_of};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use strategies::GENERATOR;
+use strategies::{CLOCK, COMPUTATION, GENERATOR};
 
 use crate::{
     archive::{Archive, MAX_CLASS_SIZE, Reader},
@@ -229,7 +229,9 @@ impl Surveyor<'_> {
             }
         }
 
-        let mut pending = [RUNNABLE, GENERATOR, "org/serialthreads/context/ITransformedRunnable"].map(hash).to_vec();
+        let mut pending = [RUNNABLE, GENERATOR, CLOCK, COMPUTATION, "org/serialthreads/context/ITransformedRunnable"]
+            .map(hash)
+            .to_vec();
         let mut subtypes = FxHashMap::<_, Vec<_>>::default();
         let inputs = found.iter().map(|found| (hash(&found.name), &found.links));
         for (own, links) in inputs.chain(libraries.iter().map(|(own, links)| (*own, links))) {

@@ -13,6 +13,9 @@ const MAX_ARGUMENT_SLOTS: u16 = 253;
 /// A longer chain of reasons is shown by its ends.
 const MAX_CHAIN: usize = 12;
 
+/// The name of the convention in which serial threads are Java threads, so that plain code can yield too.
+pub const THREADS: &str = "threads";
+
 /// What a library has to have been rewritten for.
 #[derive(Clone, Copy, Debug)]
 pub struct Target<'a> {
@@ -202,6 +205,7 @@ impl Checker<'_> {
                 Insn::Invoke(kind, member) if interruptible => {
                     self.interruptible_call(method, op.line, *kind, member, locked[index])
                 }
+                _ if self.target.convention == THREADS => {}
                 Insn::Invoke(_, member) => self.plain_call(method, op.line, member),
                 Insn::InvokeDynamic(site) => match Lambda::at(site) {
                     Some(lambda) => self.lambda(method, op.line, &lambda),
@@ -222,6 +226,17 @@ impl Checker<'_> {
             }
             Ok(Call::Interruptible(resolved)) if let Some((cause, cure)) = self.target.clash(&resolved.class) => {
                 self.report(method, line, format!("it calls {callee}, but {cause}"), cure);
+            }
+            Ok(Call::Interruptible(resolved))
+                if resolved.class.loaded.source == Source::Runtime && resolved.name != "run" =>
+            {
+                let cure = "call it on the class that implements it, or on an interface of your own that declares it";
+                self.report(
+                    method,
+                    line,
+                    format!("it calls {callee}, which only SerialThread.runToEnd can call"),
+                    cure,
+                );
             }
             Ok(_) => {}
         }

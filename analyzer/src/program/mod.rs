@@ -12,7 +12,7 @@ use classfile::{Body, Class, Insn, InvokeKind, Member, MethodAccessFlags, Text};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::check::Target;
+pub use self::check::{THREADS, Target};
 use crate::{ClassRef, Gap, Hierarchy, Lambda, MethodRef, Source, Tags};
 
 /// The interface of a serial thread's code.

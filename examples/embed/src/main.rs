@@ -1,5 +1,7 @@
+use std::time::Duration;
+
 use tickweave_host::{
-    Executor, Status,
+    Executor, RunOutcome, Status,
     vm::{Array, Result, Vm},
 };
 
@@ -33,6 +35,14 @@ fn run(text: &str) -> Result<String> {
 
     let copied: i32 = executor.get(&copier, "copied")?;
     let shown = String::from_utf16_lossy(&executor.state::<Screen>()?.0);
+
+    // A thread can also run on a clock, for a span of emulated time.
+    let clock = executor.new_clock(1_000, 1)?;
+    let terminal = executor.new_object("chips.Terminal", (&bus,))?;
+    executor.spawn_on(&clock, &terminal)?;
+    let outcome = executor.run_for(Duration::from_millis(20))?;
+    assert_eq!((outcome, executor.cycles(&clock)?), (RunOutcome::Reached, 20));
+
     Ok(format!("{shown}: {copied} bytes in {cycles} cycles"))
 }
 

@@ -34,13 +34,13 @@ impl Flattener<'_> {
             && self.owner_has(site, only)
         {
             inliner.emit(site.op, [self.hoisted(only).call_through(site.member)]);
-            return inliner.emit_yield(site.op, callee, Shape::YieldsLast);
+            return inliner.emit_yield(site.op, only, Shape::YieldsLast, None);
         }
 
         let arguments = inliner.take_arguments(site);
         let end = inliner.body.new_label();
         for expansion in expansions {
-            let Expansion { class, guarded, target, callee, outlined } = expansion;
+            let Expansion { class, guarded, target, outlined, .. } = expansion;
             let otherwise = inliner.body.new_label();
             match class {
                 Some(class) if *guarded => inliner.test_class(site.op, &arguments, class, otherwise),
@@ -63,9 +63,9 @@ impl Flattener<'_> {
                     || Arc::new(site.member.clone()),
                     |class| class.member(&target.name, &target.descriptor),
                 );
-                inliner.emit_yield(site.op, callee, Shape::YieldsFirst);
+                inliner.emit_yield(site.op, expansion, Shape::YieldsFirst, Some(&arguments));
                 inliner.emit(site.op, arguments.loads(cast).chain([self.hoisted(expansion).call_through(&through)]));
-                inliner.emit_yield(site.op, callee, Shape::YieldsLast);
+                inliner.emit_yield(site.op, expansion, Shape::YieldsLast, None);
                 inliner.emit(site.op, [Insn::Goto(end)]);
             }
             inliner.emit(site.op, guarded.then_some(Insn::Label(otherwise)));

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use analyzer::ClassRef;
-use classfile::{Body, Condition, Frame, Handler, Insn, Kind, Label, Mark, Op, Type, Variable, descriptor};
+use classfile::{Body, Condition, Frame, Handler, Insn, Kind, Label, Link, Mark, Op, Type, Variable, descriptor};
 
 use super::{
-    Flat, Host, Shape, Site,
+    Host, Shape, Site,
     choose::Expansion,
     portable::{Outlined, shares_source},
 };
@@ -15,7 +15,7 @@ use crate::{
     context::Context,
     generate::overrides::can_be_mocked,
     runtime,
-    source::{Note, add_note, hoisted_scope},
+    source::{Binding, Note, add_levels, add_note},
 };
 
 /// Builds the caller's new body.
@@ -46,6 +46,15 @@ impl Arguments {
     }
 }
 
+/// Where the value is that an [`Argument::source`] pushes.
+fn pushed_by(source: &Insn) -> Binding {
+    match source {
+        Insn::Load(_, slot) => Binding::Local(*slot),
+        Insn::Const(constant) => Binding::Constant(constant.clone()),
+        _ => Binding::Absent,
+    }
+}
+
 impl<'a> Inliner<'a> {
     pub fn new(context: &'a Context<'a>, host: &Host<'a>, original: &Body) -> Self {
         let body = Body {
@@ -68,11 +77,28 @@ impl<'a> Inliner<'a> {
         self.body.code.push(Op { scope, ..call.clone() });
     }
 
-    /// Appends the yield of a hoisted `callee`, if it has this shape.
-    pub fn emit_yield(&mut self, place: &Op, callee: &Flat, shape: Shape) {
-        if callee.shape == shape {
-            let scope = hoisted_scope(&mut self.body, &callee.body, place.scope);
-            self.body.code.push(Op { scope, ..place.with(YIELD) });
+    /// Appends the yield of a hoisted callee, if it has this shape. One that yields first has yet to get its `arguments`.
+    pub fn emit_yield(&mut self, place: &Op, expansion: &Expansion, shape: Shape, arguments: Option<&Arguments>) {
+        if expansion.callee.shape != shape {
+            return;
+        }
+        let rebind = |binding: &Binding| match binding {
+            Binding::Local(slot) => {
+                let argument = arguments.into_iter().flat_map(|all| &all.0).find(|argument| argument.slot == *slot);
+                argument.map_or(Binding::Absent, |argument| pushed_by(&argument.source))
+            }
+            other => other.clone(),
+        };
+        let levels = expansion.callee.hoisted_levels.iter().map(|level| level.rebound(rebind));
+        let outer = self.scope_of_callee(place.scope, expansion);
+        let scope = add_levels(&mut self.body, levels, outer);
+        self.body.code.push(Op { scope, ..place.with(YIELD) });
+    }
+
+    fn scope_of_callee(&mut self, call: Option<Link>, expansion: &Expansion) -> Option<Link> {
+        match &expansion.class {
+            Some(class) => add_note(&mut self.body, Note::Receiver(class.name.clone()), call),
+            None => call,
         }
     }
 
@@ -172,6 +198,11 @@ impl<'a> Inliner<'a> {
         });
         // The caller's variables are left out, because a debugger shows the callee's lines here.
         let outer = self.body.marks.filter(place.scope, |mark| !same_file || matches!(mark, Mark::Note(_)));
+        let outer = self.scope_of_callee(outer, expansion);
+        let rebind = |binding: &Binding| match *binding {
+            Binding::Local(slot) => substitute(slot).map_or(Binding::Local(base.saturating_add(slot)), pushed_by),
+            _ => binding.clone(),
+        };
         let scope = self.body.marks.import(&callee.marks, outer, |mark| match mark {
             Mark::Variable(variable) if same_file && variable.name != "this" => {
                 let slot = match substitute(variable.slot) {
@@ -180,6 +211,9 @@ impl<'a> Inliner<'a> {
                     Some(_) => return None,
                 };
                 Some(Mark::Variable(Variable { slot, ..variable.clone() }))
+            }
+            Mark::Note(note) if let Some(Note::Level(level)) = note.downcast_ref() => {
+                Some(Mark::Note(Arc::new(Note::Level(level.rebound(rebind)))))
             }
             Mark::Note(_) => Some(mark.clone()),
             Mark::ExpressionAnnotation(_) if same_class => Some(mark.clone()),

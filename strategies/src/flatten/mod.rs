@@ -31,7 +31,7 @@ use crate::{
     context::Context,
     normalise::normalise,
     report::CallReport,
-    source::called_part,
+    source::{Level, called_part},
     split::{Part, Whole},
 };
 
@@ -46,6 +46,8 @@ const YIELD_POINT_WEIGHT: usize = 30;
 pub(crate) struct Flat {
     pub body: Body,
     pub shape: Shape,
+    /// The source's frames at the yield, if that is hoisted.
+    pub hoisted_levels: Vec<Level>,
     /// The class that `this` is assumed to have.
     pub exact: Option<ClassRef>,
     pub calls: Vec<CallReport>,
@@ -120,7 +122,7 @@ impl<'a> Flattener<'a> {
         let context = self.context;
         let position = context.position(method);
         let host = Host { class: &method.class, method, exact, position, budget, unrolled: None };
-        let whole = Whole { context, method, declaration: method, exact, max_weight: budget.own };
+        let whole = Whole { context, method, declaration: method, exact, operands_below: 0, max_weight: budget.own };
         let body = whole.split(normalise(context, method)?)?;
         let unrolls = context.uses(Optimisations::UNROLL)
             && position.is_some_and(|at| at.recursive)
@@ -145,7 +147,9 @@ impl<'a> Flattener<'a> {
         let (context, method, declaration, exact) =
             (self.context, &part.method, &part.declaration, part.exact.as_ref());
         let position = context.position(method);
-        let body = Whole { context, method, declaration, exact, max_weight: budget.own }.split(part.body.clone())?;
+        let operands_below = part.operands_below;
+        let whole = Whole { context, method, declaration, exact, operands_below, max_weight: budget.own };
+        let body = whole.split(part.body.clone())?;
         self.flatten(&Host { class: &method.class, method: declaration, exact, position, budget, unrolled: None }, body)
     }
 
@@ -157,6 +161,7 @@ impl<'a> Flattener<'a> {
             weight: weight(&body, &callees),
             body: Body::default(),
             shape: Shape::General,
+            hoisted_levels: Vec::new(),
             exact: host.exact.cloned(),
             calls: Vec::new(),
             sources: host.exact.into_iter().cloned().collect(),
@@ -178,7 +183,7 @@ impl<'a> Flattener<'a> {
         let can_be_public = host.method.access.contains(MethodAccessFlags::PUBLIC)
             || !types.any(|value| context.may_be_absent(host.class, value));
         if context.uses(Optimisations::HOIST) && can_be_public {
-            flat.shape = hoist::shape(context, &flat.body)?;
+            (flat.shape, flat.hoisted_levels) = hoist::shape(context, host.method, &flat.body)?;
         }
         Ok(flat)
     }

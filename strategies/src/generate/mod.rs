@@ -1,5 +1,6 @@
 //! The classes and methods that are made from nothing.
 
+pub(crate) mod computation;
 pub(crate) mod executor;
 pub(crate) mod lambdas;
 pub(crate) mod merged;

@@ -2,16 +2,16 @@
 
 use analyzer::MethodRef;
 use classfile::{
-    Body, Class, Condition, FieldOp, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, Opcode, Text,
-    descriptor,
+    Body, Class, Condition, Constant, FieldOp, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, Opcode,
+    Text, descriptor,
 };
 
 use super::{Builder, package_access, typed::cast_result};
 use crate::{
-    code::{instance_field, tag},
+    code::{THIS, instance_field, load, tag},
     context::Context,
     convention::{Signal, placeholder},
-    runtime::{self, FRAME, RESUMER},
+    runtime::{self, FRAME, RESUMER, TRACE},
     weave::load_result,
 };
 
@@ -28,6 +28,25 @@ pub(crate) fn step_declaration(method: &MethodRef) -> Method {
     Method::new(access, format!("{}$step${}", method.name, method_tag(method)), format!("(L{FRAME};)Z"))
 }
 
+/// The method that does the work of the trace form. It takes the receiver first, if there is one.
+pub(crate) fn trace_declaration(method: &MethodRef) -> Method {
+    let access = package_access(&method.class) | Flags::STATIC | Flags::SYNTHETIC;
+    let receiver = if method.is_static() { String::new() } else { descriptor::of_class(&method.class.name) };
+    Method::new(
+        access,
+        format!("{}$visit${}", method.name, method_tag(method)),
+        format!("({receiver}L{TRACE};L{FRAME};)V"),
+    )
+}
+
+/// The trace form, which leaves that to the resumer.
+pub(crate) fn deferring_body(method: &MethodRef) -> Body {
+    let trace = u16::from(!method.is_static());
+    let resumer = Insn::Field(FieldOp::GetStatic, instance_field(&resumer_class(method)));
+    let receiver = if method.is_static() { Insn::Const(Constant::Null) } else { THIS };
+    Body::of(0, [load(trace), resumer, receiver, load(trace + 1), runtime::DEFER_TRACE.call(), Insn::Return(None)])
+}
+
 pub(crate) fn generate_resumer(context: &Context<'_>, method: &MethodRef) -> Result<Class, String> {
     let mut builder = Builder::new(context.hierarchy, &method.class, &resumer_class(method), RESUMER);
     builder.constructor(&[]);
@@ -36,6 +55,12 @@ pub(crate) fn generate_resumer(context: &Context<'_>, method: &MethodRef) -> Res
     let call = Insn::Invoke(InvokeKind::Static, method.class.member(step.name, &step.descriptor));
     let code = [Insn::Load(Kind::Reference, 1), call, Insn::Return(Some(Kind::Int))];
     builder.implement(Flags::PROTECTED, runtime::RESUMER_STEP, Body::of(0, code));
+
+    let trace = trace_declaration(method);
+    let receiver = (!method.is_static()).then(|| [load(2), Insn::CheckCast(method.class.name.clone())]);
+    let call = Insn::Invoke(InvokeKind::Static, method.class.member(trace.name, &trace.descriptor));
+    let code = receiver.into_iter().flatten().chain([load(1), load(3), call, Insn::Return(None)]);
+    builder.implement(Flags::PROTECTED, runtime::RESUMER_TRACE, Body::of(0, code));
     builder.finish()
 }
 

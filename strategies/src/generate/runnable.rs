@@ -87,6 +87,7 @@ fn new_thread(context: &Context<'_>, runnable: &ClassRef, has_thread_class: bool
     }
     code.push(THIS);
     match context.convention {
+        _ if context.strategy.uses_threads() => code.push(runtime::NEW_JAVA_THREAD.call()),
         Convention::Fused => code.push(runtime::FUSED_SUBCLASS_THREAD.call()),
         other => code.extend([Insn::int(other.passes_thread().into()), runtime::CARRIED_SUBCLASS_THREAD.call()]),
     }

@@ -17,6 +17,7 @@ use crate::{
     weave::Home,
 };
 
+const THREAD_FINISHED: &str = "org/serialthreads/context/ThreadFinishedException";
 const SUFFIX: &str = "$$Thread";
 /// The thread's exactly typed field for its runnable.
 const OWNER: &str = "owner";
@@ -93,7 +94,8 @@ pub(crate) fn generate_thread(
     class.constructors(new_base);
     class.fields();
     // Another thread may step a leader while that rests.
-    class.step(layout.may_step || rank.is_some());
+    class.turn(layout.may_step || rank.is_some());
+    class.step();
     class.trace();
     class.owns();
     class.advance();
@@ -147,14 +149,19 @@ impl ThreadClass<'_> {
                 self.builder.method(Flags::empty(), field_name, format!("({field})V"), keep);
             }
         }
+        let mut end_waits = Body::default();
         for (number, counter) in self.layout.counters.iter().enumerate() {
             self.builder.field(FieldAccessFlags::empty(), Counter::count_field(number), "I");
             if counter.limit.is_some() {
                 self.builder.field(FieldAccessFlags::empty(), Counter::limit_field(number), "I");
             }
-            forget.extend([THIS, Insn::int(0), put_field(name, Counter::count_field(number), "I")]);
+            end_waits.extend([THIS, Insn::int(0), put_field(name, Counter::count_field(number), "I")]);
         }
-        forget.extend([Insn::Return(None)]);
+        end_waits.extend([Insn::Return(None)]);
+        forget.code.extend_from_slice(&end_waits.code);
+        if !self.layout.counters.is_empty() {
+            self.builder.implement(Flags::PROTECTED, runtime::END_WAITS, end_waits);
+        }
         self.builder.implement(Flags::PROTECTED, inherited, forget);
     }
 
@@ -178,8 +185,24 @@ impl ThreadClass<'_> {
         }
     }
 
-    /// As `Strand.step()` describes it.
-    fn step(&mut self, may_step: bool) {
+    /// The same as `Strand.step()`, whose call of `turn()` the JIT could not bind.
+    fn step(&mut self) {
+        let mut body = Body::of(0, [THIS, runtime::CHECK_UNSCHEDULED.call(), Insn::pop(Kind::Reference), THIS]);
+        let target = body.new_label();
+        let handler = Handler { catches: Some(THREAD_FINISHED.into()), target, annotations: Vec::new() };
+        let guard = Some(body.handlers.push(handler, None));
+        body.code.push(Op { guard, ..self.call_turn().into() });
+        body.extend([RETURN_INT, Insn::Label(target), THIS, Insn::Plain(Opcode::Swap)]);
+        body.extend([runtime::ACCEPT_END.call(), RETURN_INT]);
+        self.builder.implement(Flags::PUBLIC, runtime::STEP, body);
+    }
+
+    fn call_turn(&self) -> Insn {
+        call_virtual(&self.name, runtime::TURN.name, runtime::TURN.descriptor)
+    }
+
+    /// As `Strand.turn()` describes it.
+    fn turn(&mut self, may_step: bool) {
         let mut body = Body::default();
         self.count_down(&mut body);
         let failed = body.new_label();
@@ -195,7 +218,7 @@ impl ThreadClass<'_> {
             runtime::FAIL_STEP.call(),
             Insn::Plain(Opcode::Throw),
         ]);
-        self.builder.implement(Flags::PUBLIC, runtime::STEP, body);
+        self.builder.implement(Flags::PUBLIC, runtime::TURN, body);
     }
 
     fn lead(&mut self, rank: usize) {
@@ -242,10 +265,7 @@ impl ThreadClass<'_> {
         body.extend(keep_thread.clone().into_iter().chain([thread.clone(), self.owner(), runnable.clone()]));
         body.extend([Insn::If(Condition::Same, ready), Insn::Label(make), runnable, runtime::THREAD_OF.call()]);
         body.extend(keep_thread.into_iter().chain([Insn::Label(ready), thread.clone()]));
-        body.extend([
-            call_virtual(&self.name, runtime::STEP.name, runtime::STEP.descriptor),
-            Insn::If(Condition::Zero, finished),
-        ]);
+        body.extend([self.call_turn(), Insn::If(Condition::Zero, finished)]);
         body.extend([
             Insn::Return(None),
             Insn::Label(finished),

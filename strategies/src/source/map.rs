@@ -15,7 +15,7 @@ const FULL: usize = 20_000;
 
 /// The maps of one generated method. There is more than one only if the method is very large.
 pub(crate) struct MapWriter {
-    package: Text,
+    owner: Text,
     method_name: Text,
     finished: Vec<Text>,
     text: String,
@@ -29,11 +29,10 @@ pub(crate) struct MapWriter {
 impl MapWriter {
     pub fn new(owner: &Text, method_name: &Text) -> Self {
         let (finished, text, length, methods, frames) = Default::default();
-        let (package, method_name) = (descriptor::package(owner).into(), method_name.clone());
-        Self { package, method_name, finished, text, length, methods, frames }
+        Self { owner: owner.clone(), method_name: method_name.clone(), finished, text, length, methods, frames }
     }
 
-    /// Adds the frames of a line or a state, the innermost first, and messages by the action that has failed there.
+    /// Adds the frames of a line, the innermost first, and messages by the action that has failed there.
     pub fn add<'a>(
         &mut self,
         key: i32,
@@ -89,16 +88,21 @@ impl MapWriter {
         if let Some(&known) = self.methods.get(method) {
             return known;
         }
-        let (offset, class) = (self.length, &method.class.name);
-        if self.package == descriptor::package(class) {
-            self.field(&format!(".{}", class.rsplit('/').next().unwrap_or_default()));
-        } else {
-            self.field(&class.dotted());
-        }
+        let offset = self.length;
+        self.field(&class_in_map(&self.owner, &method.class.name));
         self.field(&method.name);
         self.field(method.class.source_file().as_deref().unwrap_or_default());
         self.methods.insert(method.clone(), offset);
         offset
+    }
+}
+
+/// How a map in `owner` names a class. One in the same package stays right when a tool relocates both.
+pub(crate) fn class_in_map(owner: &Text, class: &Text) -> String {
+    if descriptor::package(owner) == descriptor::package(class) {
+        format!(".{}", class.rsplit('/').next().unwrap_or_default())
+    } else {
+        class.dotted()
     }
 }
 

@@ -1,19 +1,28 @@
 //! Where generated code comes from, so that stack traces and messages can be those of the source.
 //!
 //! Each instruction that can be observed carries its [`Place`]. Inlining adds the place of the call, so that the notes
-//! on an instruction are the frames that the source would have there.
+//! on an instruction are the frames that the source would have there. A call that can suspend also carries its
+//! [`Level`], which says where the values of that frame are.
 
 mod exceptions;
+mod fingerprint;
+mod levels;
 mod map;
+mod moves;
+mod suspension;
 
 use std::sync::Arc;
 
 use analyzer::{MethodRef, NullMessage, null_messages};
-use classfile::{Body, Insn, Link, Mark, MemberRef, Op};
+use classfile::{Body, Insn, Link, Mark, MemberRef, Op, Text};
 pub(crate) use exceptions::restore_source_in_exceptions;
-pub(crate) use map::MapWriter;
+pub(crate) use fingerprint::{kind_letter, unnumbered};
+pub(crate) use levels::{Binding, Level, after_return, levels, places_of_point};
+pub(crate) use map::{MapWriter, class_in_map};
+pub(crate) use moves::{Moved, follow_moves};
+pub(crate) use suspension::{Suspension, Tail, mark_levels};
 
-use crate::{code::is_yield, generate::lambdas::is_plumbing, split::Part};
+use crate::{code::YIELD, generate::lambdas::is_plumbing, split::Part};
 
 /// An instruction of the source.
 #[derive(Debug)]
@@ -38,11 +47,27 @@ pub(crate) enum Note {
     /// The instruction calls a part of its own method.
     Part(Arc<Part>),
     /// The instruction is a yield that lasts for as long as the thread counts down.
-    CountedWait,
+    CountedWait(Wait),
+    Level(Level),
+    /// The receiver of the next level inside is of exactly this class.
+    Receiver(Text),
+}
+
+/// The yields of the source that a thread's counter with some number stands for.
+#[derive(Clone, Debug)]
+pub(crate) enum Wait {
+    /// The turns of a loop, whose variable has been moved on by the count.
+    Loop { counter: usize, variable: u16, counts_up: bool },
+    /// Yields in a row, with their scopes.
+    Run { counter: usize, scopes: Vec<Option<Link>> },
+}
+
+fn notes_in(body: &Body, scope: Option<Link>) -> impl Iterator<Item = &Note> {
+    body.marks.iter(scope).filter_map(|mark| if let Mark::Note(note) = mark { note.downcast_ref() } else { None })
 }
 
 fn notes<'a>(body: &'a Body, op: &Op) -> impl Iterator<Item = &'a Note> + use<'a> {
-    body.marks.iter(op.scope).filter_map(|mark| if let Mark::Note(note) = mark { note.downcast_ref() } else { None })
+    notes_in(body, op.scope)
 }
 
 /// The scope of `note` inside `outer`.
@@ -58,8 +83,8 @@ pub(crate) fn is_delegated(body: &Body, op: &Op) -> bool {
     matches!(notes(body, op).next(), Some(Note::Delegated))
 }
 
-pub(crate) fn is_counted_wait(body: &Body, op: &Op) -> bool {
-    matches!(notes(body, op).next(), Some(Note::CountedWait))
+pub(crate) fn counted_wait<'a>(body: &'a Body, op: &Op) -> Option<&'a Wait> {
+    if let Some(Note::CountedWait(wait)) = notes(body, op).next() { Some(wait) } else { None }
 }
 
 pub(crate) fn called_part<'a>(body: &'a Body, op: &Op) -> Option<&'a Arc<Part>> {
@@ -81,12 +106,6 @@ pub(crate) fn frames(body: &Body, op: &Op) -> Vec<SourceFrame> {
     own.filter(|place| !is_plumbing(&place.method)).map(|place| (place.method.clone(), place.line)).collect()
 }
 
-/// Whether a stack trace shows the same methods for two instructions, so that one yield may stand for both.
-pub(crate) fn in_same_methods(body: &Body, first: &Op, second: &Op) -> bool {
-    let methods = |op| frames(body, op).into_iter().map(|(method, _)| method);
-    methods(first).eq(methods(second))
-}
-
 /// A method and a line in it.
 pub(crate) type SourceFrame = (MethodRef, u16);
 
@@ -104,9 +123,18 @@ pub(crate) fn mark_places(method: &MethodRef, body: &mut Body, earlier_calls: us
     }
 }
 
-/// The scope in `body` for the yield that is hoisted out of `callee` to a call with the scope `outer`.
-pub(crate) fn hoisted_scope(body: &mut Body, callee: &Body, outer: Option<Link>) -> Option<Link> {
-    let pause = callee.code.iter().find(|op| is_yield(&op.insn));
-    let inner: Vec<_> = pause.into_iter().flat_map(|op| places(callee, op)).collect();
-    inner.into_iter().rev().fold(outer, |outer, place| add_note(body, Note::Place(place.clone()), outer))
+/// The scope of `levels`, the outermost first, inside `outer`.
+pub(crate) fn add_levels(
+    body: &mut Body,
+    levels: impl IntoIterator<Item = Level>,
+    outer: Option<Link>,
+) -> Option<Link> {
+    levels.into_iter().fold(outer, |outer, level| add_note(body, Note::Level(level), outer))
+}
+
+/// The code of an interrupt that is called like any interruptible method.
+pub(crate) fn interrupt_body(method: &MethodRef) -> Body {
+    let mut body = Body::of(method.argument_slots(), [YIELD, Insn::Return(None)]);
+    body.code[0].scope = add_levels(&mut body, [Level::in_place(Suspension::of_interrupt(method), false, 0)], None);
+    body
 }

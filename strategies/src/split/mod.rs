@@ -35,6 +35,8 @@ pub(crate) struct Part {
     pub exact: Option<ClassRef>,
     /// Whether knowing that class may bind more calls.
     pub depends_on_class: bool,
+    /// How many of the source's operands wait in its callers.
+    pub operands_below: u16,
     /// As it would be in the source.
     pub declaration: Method,
     /// Normalised.
@@ -68,6 +70,8 @@ pub(crate) struct Whole<'a> {
     /// That of `method`, or of the part that is split further.
     pub declaration: &'a Method,
     pub exact: Option<&'a ClassRef>,
+    /// How many of the source's operands wait in its callers.
+    pub operands_below: u16,
     /// The most that what remains may weigh. A part gets half, which leaves room for inlining.
     pub max_weight: usize,
 }

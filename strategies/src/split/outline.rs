@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use analyzer::Slot;
 use classfile::{Body, Condition, Constant, Frame, Insn, Kind, Label, Method, Op, Opcode, Switch, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +15,7 @@ use super::{
 };
 use crate::{
     code::{THIS, call_generated, kind_of},
-    source::{Note, add_note},
+    source::{Level, Note, Suspension, add_levels, add_note},
 };
 
 /// With more runs of keys than this, a table is smaller than comparisons.
@@ -106,9 +107,19 @@ impl Outliner<'_> {
 
         let class = &self.whole.method.class;
         let invoke = call_generated(&class.member("", ""), &part.declaration);
-        let scope = add_note(&mut self.body, Note::Part(part), None);
+        let level = self.waiting_level(region, part.operands_below);
+        let outer = add_levels(&mut self.body, [level], None);
+        let scope = add_note(&mut self.body, Note::Part(part), outer);
         let call = Op { scope, guard: region.call_guard, ..invoke.into() };
         code.into_iter().map(Op::from).chain([call]).chain(self.leave(region)).collect()
+    }
+
+    /// The half of the source's frame that stays here during the call.
+    fn waiting_level(&self, region: &Region, operands: u16) -> Level {
+        let locals = region.kept.iter().map(|(slot, value)| (kind_of(value), Slot::Local(*slot)));
+        let waiting = region.waiting.iter().map(kind_of).zip((self.whole.operands_below..).map(Slot::Stack));
+        let suspension = Suspension { values: locals.chain(waiting).collect(), ..Suspension::bare(self.whole.method) };
+        Level::in_place(suspension, self.facts.keeps_this, operands)
     }
 
     /// Pushes the receiver and the arguments of a part, for a way in that leads to one of `starts`.

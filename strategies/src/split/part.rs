@@ -48,7 +48,8 @@ pub(super) fn write_part(
     writer.prologue(&declaration, keys);
     writer.own_code();
     writer.epilogues(&declaration);
-    Part { method: whole.method.clone(), exact: exact.cloned(), depends_on_class, declaration, body: writer.body }
+    let (method, operands_below) = (whole.method.clone(), whole.operands_below + region.waiting.len() as u16);
+    Part { method, exact: exact.cloned(), depends_on_class, operands_below, declaration, body: writer.body }
 }
 
 fn declaration(

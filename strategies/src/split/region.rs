@@ -46,6 +46,8 @@ pub(super) struct Region {
     pub inputs: Vec<(u16, Type)>,
     /// The locals that wait in the caller.
     pub kept: Vec<(u16, Type)>,
+    /// The operands that do.
+    pub waiting: Vec<Type>,
     /// The handlers that cover its call. An exception that is for others, or that they need locals with, is an exit.
     pub call_guard: Option<Link>,
 }
@@ -99,8 +101,8 @@ impl Region {
         let (entries, cases) = ways_in(facts, &range, switch);
         let starts: IndexSet<_> =
             entries.iter().copied().chain(cases.iter().map(|&(_, label)| facts.position(label))).collect();
-        // These operands wait in the caller.
-        let depth = facts.state(*starts.first()?)?.stack.len();
+        let waiting = facts.state(*starts.first()?)?.stack.clone();
+        let depth = waiting.len();
         let can_start = |&start: &usize| {
             facts.can_cross(start) && facts.state(start).is_some_and(|state| state.stack.len() == depth)
         };
@@ -132,7 +134,7 @@ impl Region {
         let input_slots: usize = inputs.iter().map(|(_, value)| 1 + usize::from(value.is_wide())).sum();
         let can_cast = |value: &Type| !matches!(value, Type::Object(class) if !whole.context.hierarchy.can_name(&whole.method.class, class));
         let is_possible = input_slots <= MAX_PARAMETER_SLOTS && exits.iter().flat_map(Exit::values).all(can_cast);
-        is_possible.then_some(Self { range, switch, entries, cases, exits, inputs, kept, call_guard })
+        is_possible.then_some(Self { range, switch, entries, cases, exits, inputs, kept, waiting, call_guard })
     }
 
     /// About the weight of the code that stands for it.

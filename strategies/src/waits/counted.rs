@@ -76,6 +76,11 @@ pub(super) fn loop_around(
     let mut changed =
         turn.stored.iter().filter(|&(&slot, value)| liveness.is_live(index, slot) && *value != Value::Local(slot, 0));
     let (&variable, value) = changed.next().filter(|_| changed.next().is_none())?;
+    // Cancelling the thread would show a handler the variable after it has been moved on.
+    let mut handlers = body.handlers.iter(body.code[index].guard);
+    if handlers.any(|handler| liveness.is_live(positions[handler.target.0 as usize], variable)) {
+        return None;
+    }
     let counts_up = [-1, 1].into_iter().position(|by| *value == Value::Local(variable, by))? == 1;
 
     let (offset, condition, limit) = match turn.test? {

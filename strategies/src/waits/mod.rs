@@ -18,7 +18,7 @@ use crate::{
     context::Context,
     helper::Helper,
     runtime,
-    source::{Note, add_note, in_same_methods},
+    source::{Level, Note, Wait, add_note, levels},
 };
 
 /// For a shorter run, the test on every step costs more than it saves.
@@ -93,8 +93,8 @@ pub(crate) fn count_waits(context: &Context<'_>, runnable: &ClassRef, thread: &T
     waits.counters
 }
 
-fn push_counted(body: &mut Body, pause: &Op) {
-    let scope = add_note(body, Note::CountedWait, pause.scope);
+fn push_counted(body: &mut Body, pause: &Op, wait: Wait) {
+    let scope = add_note(body, Note::CountedWait(wait), pause.scope);
     body.code.push(Op { scope, ..pause.clone() });
 }
 
@@ -112,7 +112,13 @@ impl Waits<'_> {
     }
 
     fn count_loops(&mut self, body: &mut Body) {
-        let (liveness, positions, keeps_this) = (Liveness::of(body), body.label_positions(), !stores_to(body, 0));
+        let needed = |op: &Op| -> Vec<_> {
+            let levels = if is_yield(&op.insn) { levels(body, op.scope) } else { Vec::new() };
+            levels.iter().flat_map(Level::needed_locals).collect()
+        };
+        let needed: Vec<_> = body.code.iter().map(needed).collect();
+        let liveness = Liveness::with_reads(body, |index| needed[index].iter().copied());
+        let (positions, keeps_this) = (body.label_positions(), !stores_to(body, 0));
         let find = |index: usize| {
             let is_candidate = is_yield(&body.code[index].insn);
             is_candidate
@@ -124,9 +130,9 @@ impl Waits<'_> {
         let loops: Vec<_> = (0..body.code.len()).map(find).collect();
         for (op, found) in mem::take(&mut body.code).into_iter().zip(loops) {
             match found.and_then(|found| self.around_yield(&found)) {
-                Some((before, after)) => {
+                Some((before, wait, after)) => {
                     body.code.extend(before.into_iter().map(|insn| op.with(insn)));
-                    push_counted(body, &op);
+                    push_counted(body, &op, wait);
                     body.code.extend(after.into_iter().map(|insn| op.with(insn)));
                 }
                 None => body.code.push(op),
@@ -136,7 +142,7 @@ impl Waits<'_> {
 
     /// Before the yield, moves the loop's variable on by the turns that are sure to follow. After it, takes back those
     /// that were not counted down, because the limit has changed. The loop itself stays as it is.
-    fn around_yield(&mut self, found: &CountedLoop) -> Option<(Vec<Insn>, Vec<Insn>)> {
+    fn around_yield(&mut self, found: &CountedLoop) -> Option<(Vec<Insn>, Wait, Vec<Insn>)> {
         let path = if let Limit::Fields(fields) = &found.limit {
             Some(FieldPath { class: self.runnable.clone(), fields: fields.clone() })
         } else {
@@ -171,7 +177,8 @@ impl Waits<'_> {
             .chain(count)
             .chain([Insn::Plain(backwards), store, Insn::int(0)])
             .chain(self.set_count(number));
-        Some((before, if path.is_some() { after.collect() } else { Vec::new() }))
+        let wait = Wait::Loop { counter: number, variable: found.variable, counts_up: found.counts_up };
+        Some((before, wait, if path.is_some() { after.collect() } else { Vec::new() }))
     }
 
     fn count_runs(&mut self, body: &mut Body) {
@@ -183,7 +190,7 @@ impl Waits<'_> {
         let mut rest = &code[..];
         while let [first, ..] = rest {
             let length = if is_yield(&first.insn) {
-                let is_alike = |op: &Op| is_yield(&op.insn) && in_same_methods(body, first, op);
+                let is_alike = |op: &Op| is_yield(&op.insn) && op.guard == first.guard;
                 rest.iter().take_while(|op| is_alike(op) || is_between(op)).count()
             } else {
                 1
@@ -194,7 +201,8 @@ impl Waits<'_> {
                 Some(number) => {
                     let count = [Insn::int(yields as i32 - 1)].into_iter().chain(self.set_count(number));
                     body.code.extend(count.map(|insn| first.with(insn)));
-                    push_counted(body, first);
+                    let scopes = run.iter().filter(|op| is_yield(&op.insn)).map(|op| op.scope).collect();
+                    push_counted(body, first, Wait::Run { counter: number, scopes });
                     body.code.extend(run.iter().filter(|op| is_between(op)).cloned());
                 }
                 None => body.code.extend_from_slice(run),

@@ -3,6 +3,7 @@
 use classfile::{Condition, Insn, Label, Switch};
 
 use super::{Form, emit::Emitter};
+use crate::runtime;
 
 /// Up to this many states are told apart by comparisons, which are smaller than a table.
 const MAX_COMPARISONS: usize = 3;
@@ -33,6 +34,11 @@ impl Emitter<'_> {
             self.select_in_groups(cases);
         }
         self.body.extend([Insn::Label(start)]);
+        if self.form == Form::Thread {
+            let alive = self.body.new_label();
+            let test = [self.frame.clone(), runtime::IS_CANCELLED.call(), Insn::If(Condition::Zero, alive)];
+            self.body.extend(test.into_iter().chain(self.return_finished()).chain([Insn::Label(alive)]));
+        }
     }
 
     /// The same as `select`, for states that are dense, through small switches only.

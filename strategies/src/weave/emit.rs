@@ -59,9 +59,9 @@ pub(crate) fn emit(plan: &Plan<'_>, declaration: &Method, form: Form, style: Sty
     let mut inserts = Vec::new();
     let mut targets = Vec::new();
     if form != Form::Entry {
-        let liveness = Liveness::of(&emitter.body);
+        let (liveness, positions) = (Liveness::of(&emitter.body), emitter.body.label_positions());
         for (number, (point, placed)) in plan.points.iter().zip(&placed).enumerate() {
-            let (target, code) = emitter.resume(number, point, placed, &liveness);
+            let (target, code) = emitter.resume(number, point, placed, &liveness, &positions);
             targets.push(target);
             inserts.push((if point.call.is_none() { placed.after } else { own_length }, code));
         }
@@ -340,14 +340,24 @@ impl<'a> Emitter<'a> {
     }
 
     /// The code that goes on from a point, and its label.
-    fn resume(&mut self, number: usize, point: &Point, placed: &Placed, liveness: &Liveness) -> (Label, Vec<Op>) {
+    fn resume(
+        &mut self,
+        number: usize,
+        point: &Point,
+        placed: &Placed,
+        liveness: &Liveness,
+        positions: &[usize],
+    ) -> (Label, Vec<Op>) {
         let plan = self.plan;
         let op = &plan.body.code[point.index];
         // Locals stay in the frame while the callee runs, unless a handler may need them.
-        let is_guarded = point.call.is_some() && op.guard.is_some();
+        let may_be_cancelled = op.guard.is_some() && self.lead_slot.is_none();
+        let is_guarded = may_be_cancelled || point.call.is_some() && op.guard.is_some();
+        let handlers = plan.body.handlers.iter(op.guard).filter(|_| is_guarded);
+        let own = if is_guarded { placed.before } else { placed.after };
+        let readers: Vec<_> = handlers.map(|handler| positions[handler.target.0 as usize]).chain([own]).collect();
         let is_read = |slot: u16| {
-            liveness.is_live(if is_guarded { placed.before } else { placed.after }, slot)
-                || !plan.context.uses(Optimisations::LIVENESS)
+            readers.iter().any(|&index| liveness.is_live(index, slot)) || !plan.context.uses(Optimisations::LIVENESS)
         };
         let wanted = point.locals.iter().filter(|(slot, _)| self.shared.is_none() && is_read(*slot));
         let kind_in = |slot: u16| kind_of(&point.types.locals[usize::from(slot)]);
@@ -359,11 +369,15 @@ impl<'a> Emitter<'a> {
         let unseen = Op { line: 0, ..op.clone() };
         let mut code: Vec<_> = unguarded(&unseen, [Insn::Label(start)]).collect();
         let mut result = None;
+        if is_guarded {
+            let declared = Frame { first_local: Some(0), locals: point.types.locals.clone(), stack: Vec::new() };
+            let place = if point.call.is_some() { op } else { &unseen };
+            code.extend(unguarded(place, locals.drain(..).chain([Insn::Frame(Arc::new(declared))])));
+        }
+        if may_be_cancelled {
+            code.extend([self.frame.clone(), runtime::CHECK_CANCELLATION.call()].map(|insn| unseen.with(insn)));
+        }
         if let Some(call) = &point.call {
-            if is_guarded {
-                let declared = Frame { first_local: Some(0), locals: point.types.locals.clone(), stack: Vec::new() };
-                code.extend(unguarded(op, locals.drain(..).chain([Insn::Frame(Arc::new(declared))])));
-            }
             let reentry = self.reenter(call, op);
             code.extend(reentry);
             result = Kind::of(descriptor::result(&call.member.descriptor)).filter(|_| !point.operands.is_empty());

@@ -90,11 +90,6 @@ impl Home {
 
     /// Takes the frame and the value off the stack.
     pub fn store(self, frame: &Text, kind: Kind, fields: &[Text]) -> Vec<Insn> {
-        let bits = match kind {
-            Kind::Float => Some(call_static("java/lang/Float", "floatToRawIntBits", "(F)I")),
-            Kind::Double => Some(call_static("java/lang/Double", "doubleToRawLongBits", "(D)J")),
-            _ => None,
-        };
         let code = match self {
             Self::Field(index) if kind == Kind::Reference => {
                 return vec![call_virtual(frame, Self::field_name(index), format!("({})V", fields[index]))];
@@ -111,7 +106,7 @@ impl Home {
                 widen.into_iter().chain([Insn::int((index - INT_FIELDS) as i32), runtime::SET_NUMBER.call()]).collect()
             }
         };
-        bits.into_iter().chain(code).collect()
+        to_bits(kind).into_iter().chain(code).collect()
     }
 
     /// Takes the frame off the stack, and sets this reference to null.
@@ -122,6 +117,15 @@ impl Home {
             _ => self.store(frame, Kind::Reference, fields),
         };
         [Insn::Const(Constant::Null)].into_iter().chain(store).collect()
+    }
+}
+
+/// Turns a `float` or a `double` on the stack into its bits.
+pub(super) fn to_bits(kind: Kind) -> Option<Insn> {
+    match kind {
+        Kind::Float => Some(call_static("java/lang/Float", "floatToRawIntBits", "(F)I")),
+        Kind::Double => Some(call_static("java/lang/Double", "doubleToRawLongBits", "(D)J")),
+        _ => None,
     }
 }
 

@@ -15,7 +15,7 @@ use crate::{
     code::{kind_of, load},
     lead::Callee,
     runtime::{self, UNWIND},
-    source::is_counted_wait,
+    source::counted_wait,
 };
 
 impl Plan<'_> {
@@ -60,7 +60,7 @@ impl Emitter<'_> {
             self.body.code.push(op.with(Insn::Label(label)));
         } else {
             let mut code = vec![Insn::Label(label), load(lead), runtime::REST.call()];
-            if is_counted_wait(&self.plan.body, op) {
+            if counted_wait(&self.plan.body, op).is_some() {
                 code.extend([self.frame.clone(), runtime::IS_IDLE.call(), Insn::If(Condition::NotZero, label)]);
             }
             self.body.code.extend(unguarded(op, code));

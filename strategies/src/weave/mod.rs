@@ -11,6 +11,7 @@ mod emit;
 mod explain;
 mod homes;
 mod lead;
+mod place_map;
 mod plan;
 mod releases;
 mod shared;

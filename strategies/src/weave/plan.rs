@@ -19,7 +19,7 @@ use crate::{
     code::{is_yield, spill_arguments},
     context::Context,
     generate::overrides::{PlainTest, can_be_mocked},
-    source::{called_part, frames},
+    source::{Level, called_part, frames, places_of_point},
     split::Part,
     tidy::drop_unreachable,
 };
@@ -71,6 +71,8 @@ pub(crate) struct Plan<'a> {
     pub(super) context: &'a Context<'a>,
     pub(super) class: &'a ClassRef,
     pub(super) method: &'a Method,
+    /// Present if the method is a part of the source's.
+    pub(super) part: Option<&'a Part>,
     pub(super) store: StateStore,
     pub(super) body: Body,
     pub(super) points: Vec<Point>,
@@ -85,6 +87,10 @@ struct Facts {
     index: usize,
     types: Slots<Type>,
     origins: Slots<Origin>,
+    /// The locals that a save state needs.
+    needed: Vec<u16>,
+    /// Whether a save state has `this`. If not, a blank object may stand in for it, whose fields are of no use.
+    has_this: bool,
 }
 
 impl Facts {
@@ -103,13 +109,14 @@ impl<'a> Plan<'a> {
         context: &'a Context<'a>,
         class: &'a ClassRef,
         method: &'a Method,
+        part: Option<&'a Part>,
         mut body: Body,
         store: StateStore,
     ) -> Result<Self, FlowError> {
         drop_unreachable(&mut body);
         close_frames(&mut body);
         let (points, saved, storage, releases) = Default::default();
-        let mut plan = Self { context, class, method, store, body, points, saved, storage, releases };
+        let mut plan = Self { context, class, method, part, store, body, points, saved, storage, releases };
         let mut facts = plan.facts()?;
         if plan.keep_receivers(&facts) {
             close_frames(&mut plan.body);
@@ -117,11 +124,11 @@ impl<'a> Plan<'a> {
         }
         let receiver_local = |facts: &Facts| {
             let operand = plan.receiver_operand(facts)?;
-            let is_rebuilt = plan.recipe(&facts.origins.stack[operand], &facts.types.stack[operand]).is_some();
-            Some((facts.index, facts.local_like(operand).filter(|_| !is_rebuilt)?))
+            facts.local_like(operand).filter(|_| plan.recipe(facts, Slot::Stack(operand as u16)).is_none())
         };
-        let receivers: FxHashMap<_, _> = facts.iter().filter_map(receiver_local).collect();
-        let liveness = Liveness::with_reads(&plan.body, |index| receivers.get(&index).copied());
+        let reads = |facts: &Facts| facts.needed.iter().copied().chain(receiver_local(facts)).collect();
+        let reads: FxHashMap<usize, Vec<u16>> = facts.iter().map(|facts| (facts.index, reads(facts))).collect();
+        let liveness = Liveness::with_reads(&plan.body, |index| reads.get(&index).into_iter().flatten().copied());
         let positions = plan.body.label_positions();
         plan.points =
             facts.into_iter().map(|facts| plan.point(facts, &liveness, &positions)).collect::<Result<_, _>>()?;
@@ -153,19 +160,30 @@ impl<'a> Plan<'a> {
         let types = types(&self.class.name, self.method, &self.body, self.context.hierarchy)?
             .states(|index| is_point[index])?;
         let origins = self.context.origins(self.method, &self.body, |index| is_point[index])?;
-        Ok(types
-            .into_iter()
-            .zip(origins)
-            .map(|((index, types), (_, origins))| Facts { index, types, origins })
-            .collect())
+        let facts = |((index, types), (_, origins)): ((usize, Slots<Type>), _)| {
+            let places = places_of_point(&self.body, &self.body.code[index]);
+            // What a part does not need of its own method's frame waits in its caller.
+            let own = places.iter().flat_map(|levels| levels.iter().skip(self.part.is_some().into()));
+            let is_usable = |slot: &u16| {
+                types
+                    .locals
+                    .get(usize::from(*slot))
+                    .is_some_and(|value| value.kind().is_some() && !value.is_uninitialized())
+            };
+            let needed = own.flat_map(Level::needed_locals).filter(is_usable).collect();
+            let has_this = matches!(self.store, StateStore::Thread(_))
+                || places[0].first().is_some_and(|level| level.suspension.needs_receiver);
+            Facts { index, types, origins, needed, has_this }
+        };
+        Ok(types.into_iter().zip(origins).map(facts).collect())
     }
 
-    fn recipe(&self, origin: &Origin, value: &Type) -> Option<Recipe> {
-        match origin {
-            _ if *value == Type::Null => Some(Recipe::Constant(Constant::Null)),
-            Origin::Known(_, recipe) if recipe.is_this() || self.context.uses(Optimisations::REBUILD) => {
-                Some(recipe.clone())
-            }
+    fn recipe(&self, facts: &Facts, slot: Slot) -> Option<Recipe> {
+        let rebuilds =
+            |recipe: &Recipe| self.context.uses(Optimisations::REBUILD) && (facts.has_this || !recipe.reads_field());
+        match facts.origins.get(slot) {
+            _ if *facts.types.get(slot) == Type::Null => Some(Recipe::Constant(Constant::Null)),
+            Origin::Known(_, recipe) if recipe.is_this() || rebuilds(recipe) => Some(recipe.clone()),
             _ => None,
         }
     }
@@ -199,8 +217,7 @@ impl<'a> Plan<'a> {
     fn keep_receivers(&mut self, facts: &[Facts]) -> bool {
         let is_lost = |facts: &&Facts| {
             self.receiver_operand(facts).is_some_and(|operand| {
-                self.recipe(&facts.origins.stack[operand], &facts.types.stack[operand]).is_none()
-                    && facts.local_like(operand).is_none()
+                self.recipe(facts, Slot::Stack(operand as u16)).is_none() && facts.local_like(operand).is_none()
             })
         };
         let lost: Vec<_> = facts.iter().filter(is_lost).map(|facts| facts.index).collect();
@@ -228,7 +245,7 @@ impl<'a> Plan<'a> {
         let mut saved = mem::take(&mut self.saved);
         let mut via = |slot: Slot| {
             let (origin, value) = (facts.origins.get(slot), facts.types.get(slot));
-            if let Some(recipe) = self.recipe(origin, value) {
+            if let Some(recipe) = self.recipe(&facts, slot) {
                 return Via::Recipe(recipe);
             }
             if let Some(&alias) = known.get(&(origin, value)).filter(|_| context.uses(Optimisations::ALIASES)) {

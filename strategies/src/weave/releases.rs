@@ -30,7 +30,7 @@ struct Occupancy<'a> {
     plan: &'a Plan<'a>,
     /// By point, the homes that are left as they are on a resume.
     kept: &'a [Homes],
-    /// Those that a callee's exception finds in use.
+    /// Those that a callee's exception or a cancellation finds in use.
     at_handlers: Homes,
 }
 
@@ -78,8 +78,7 @@ pub(super) fn find_releases(plan: &Plan<'_>) -> Result<Releases, FlowError> {
     let difference =
         |all: &Homes, without: &Homes| all.difference(without).map(|&home| homes[home]).collect::<Vec<_>>();
 
-    let is_guarded_call = |point: &Point| point.call.is_some() && plan.body.code[point.index].guard.is_some();
-    let guarded = plan.points.iter().zip(&owned).filter(|(point, _)| is_guarded_call(point));
+    let guarded = plan.points.iter().zip(&owned).filter(|(point, _)| plan.body.code[point.index].guard.is_some());
     let occupancy = Occupancy { plan, kept: &kept, at_handlers: guarded.flat_map(|(_, used)| used).copied().collect() };
     let mut on_leaving = FxHashMap::default();
     solve(&plan.body, occupancy, Homes::new())?.replay(|index, occupied| {

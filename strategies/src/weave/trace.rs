@@ -1,69 +1,107 @@
-//! The copy of a method that tells where it is suspended. It follows the frames as a resume does, and runs nothing.
+//! The form of a method that tells where it is suspended, and runs nothing. The runtime's `Trace` describes it.
 
-use classfile::{Body, Constant, Insn, InvokeKind, Kind};
+use analyzer::Recipe;
+use classfile::{Body, Condition, Constant, Insn, InvokeKind, Kind, MethodAccessFlags, Opcode, Switch, Text};
+use indexmap::IndexMap;
 
-use super::{Form, Home, Plan, Style, emit::Emitter, plan::PointCall};
+use super::{
+    Form, Plan, Style,
+    emit::Emitter,
+    homes::to_bits,
+    place_map::{Given, PlaceMap},
+    plan::{PointCall, Via},
+};
 use crate::{
-    code::{class_constant, string_constant},
+    code::{THIS, class_constant, get_field, kind_of, load, string_constant},
     convention::markers,
-    runtime::{self, FRAME},
-    source::{MapWriter, frames},
+    runtime,
+    waits::Counter,
 };
 
 /// `form` is that of the copy that resumes the method, and `style` how that is written.
 pub(crate) fn emit_trace(plan: &Plan<'_>, form: Form, style: Style) -> Body {
     let mut emitter = Emitter::for_trace(plan, form, style);
-    let trace = Insn::Load(Kind::Reference, u16::from(!plan.method.is_static()));
     let mut points: Vec<_> =
         plan.points.iter().enumerate().map(|(number, point)| (emitter.state_of(number), point)).collect();
     points.sort_by_key(|(state, _)| *state);
-
-    let mut writer = MapWriter::new(&plan.class.name, &"".into());
-    for (state, point) in &points {
-        writer.add(*state, Some(&frames(&plan.body, &plan.body.code[point.index])), []);
-    }
-    for map in writer.finish() {
-        let state = if emitter.has_state() { emitter.load_state().to_vec() } else { vec![Insn::int(0)] };
-        let add = [class_constant(&plan.class.name), string_constant(map), runtime::ADD_TO_TRACE.call()];
-        emitter.body.extend([trace.clone()].into_iter().chain(state).chain(add));
+    let (mut map, mut callees) = (PlaceMap::new(plan), IndexMap::new());
+    for (state, point) in points {
+        let callee = point.call.as_ref().map(|call| callees.insert_full((call.kind, &call.member), call).0 + 1);
+        map.add(point, if emitter.has_state() { state } else { 0 }, callee.unwrap_or(0));
     }
 
-    let calls: Vec<_> = points
-        .iter()
-        .filter_map(|(state, point)| Some((*state, point.call.as_ref()?, emitter.body.new_label())))
+    let trace_slot = u16::from(!plan.method.is_static());
+    let (trace, visit_slot) = (load(trace_slot), trace_slot + 2);
+    let mut pieces = map.pieces(emitter.has_state());
+    let last = pieces.pop().unwrap_or_default();
+    let mut code: Vec<_> = pieces
+        .into_iter()
+        .flat_map(|piece| [trace.clone(), string_constant(piece), runtime::MAP_TEXT.call()])
         .collect();
-    let done = emitter.body.new_label();
-    if emitter.has_state() && !calls.is_empty() {
-        emitter.select(calls.iter().map(|&(state, _, label)| (state, label)).chain([(0, done)]).collect());
+    let receiver = if plan.method.is_static() { Insn::Const(Constant::Null) } else { THIS };
+    code.extend([trace.clone(), receiver, emitter.frame.clone(), class_constant(&plan.class.name)]);
+    code.extend([string_constant(last), runtime::ENTER_TRACE.call(), Insn::Store(Kind::Reference, visit_slot)]);
+
+    let visit = load(visit_slot);
+    for (number, given) in (0..).zip(&map.given) {
+        let next = emitter.body.new_label();
+        code.extend([visit.clone(), Insn::int(number), runtime::NEEDS_VALUE.call(), Insn::If(Condition::Zero, next)]);
+        code.extend([visit.clone()].into_iter().chain(emitter.give(given)).chain([Insn::Label(next)]));
     }
-    for (_, call, label) in calls {
-        let code = emitter.trace_callee(call, &trace);
-        emitter.body.extend([Insn::Label(label)].into_iter().chain(code).chain([Insn::Return(None)]));
+
+    let (again, done) = (emitter.body.new_label(), emitter.body.new_label());
+    let cases: Vec<_> = (1..).zip(&callees).map(|(number, _)| (number, emitter.body.new_label())).collect();
+    code.extend([Insn::Label(again), visit.clone(), runtime::NEXT_CALL.call()]);
+    code.push(Insn::Switch(Box::new(Switch { cases: cases.clone(), default: done })));
+    for ((_, label), call) in cases.into_iter().zip(callees.values()) {
+        code.push(Insn::Label(label));
+        code.extend(trace_callee(plan, call, &trace, &visit).into_iter().chain([Insn::Goto(again)]));
     }
-    emitter.body.extend([Insn::Label(done), Insn::Return(None)]);
+    code.extend([Insn::Label(done), Insn::Return(None)]);
+    emitter.body.max_locals = visit_slot + 1;
+    emitter.body.extend(code);
     emitter.body
 }
 
 impl Emitter<'_> {
-    fn trace_callee(&self, call: &PointCall, trace: &Insn) -> Vec<Insn> {
-        let mut code = call.receiver.as_ref().map(|via| self.load(via)).unwrap_or_default();
-        if call.receiver.is_none() && call.kind != InvokeKind::Static {
-            // A trampolined callee keeps its own receiver.
-            code = self.callee_frame(false);
-            code.extend(Home::Reference(0).load(&FRAME.into(), Kind::Reference, &[]));
-            let is_own = call.kind == InvokeKind::Special
-                || call.resolved.is(classfile::MethodAccessFlags::PROTECTED) && !self.shares_package(call);
-            code.push(Insn::CheckCast(if is_own { self.plan.class.name.clone() } else { call.member.owner.clone() }));
-        }
-        code.push(trace.clone());
-        code.extend(self.callee_frame(false));
-        code.extend(markers(&call.member.descriptor).iter().map(|_| Insn::Const(Constant::Null)));
-        code.push(call.invoke(self.plan.context.convention.trace(&call.member.name, &call.member.descriptor)));
+    /// Hands a value to the visit that is on the stack.
+    fn give(&self, given: &Given) -> Vec<Insn> {
+        let (mut code, kind) = match given {
+            Given::Counter(number) => {
+                let count = get_field(self.plan.frame_class(), Counter::count_field(*number), "I");
+                (vec![self.frame.clone(), count], Kind::Int)
+            }
+            Given::Value(via @ Via::Saved(key)) => (self.load(via), kind_of(&self.plan.saved[*key].1)),
+            Given::Value(via @ Via::Recipe(Recipe::Field(_, field))) => {
+                (self.load(via), Kind::of(&field.descriptor).unwrap_or(Kind::Reference))
+            }
+            Given::Value(via) => (self.load(via), Kind::Reference),
+        };
+        code.extend(to_bits(kind));
+        code.extend(matches!(kind, Kind::Int | Kind::Float).then_some(Insn::Plain(Opcode::I2l)));
+        code.push(if kind == Kind::Reference { runtime::GIVE_REFERENCE } else { runtime::GIVE_NUMBER }.call());
         code
     }
+}
 
-    fn shares_package(&self, call: &PointCall) -> bool {
-        classfile::descriptor::package(&self.plan.class.name)
-            == classfile::descriptor::package(&call.resolved.class.name)
+fn trace_callee(plan: &Plan<'_>, call: &PointCall, trace: &Insn, visit: &Insn) -> Vec<Insn> {
+    let convention = plan.context.convention;
+    let mut code = Vec::new();
+    if call.kind != InvokeKind::Static {
+        code.extend([visit.clone(), runtime::NEXT_RECEIVER.call(), Insn::CheckCast(receiver_class(plan, call))]);
     }
+    code.extend([trace.clone(), visit.clone(), runtime::NEXT_TRACED_FRAME.call()]);
+    code.push(Insn::CheckCast(convention.frame_class().into()));
+    code.extend(markers(&call.member.descriptor).iter().map(|_| Insn::Const(Constant::Null)));
+    code.push(call.invoke(convention.trace(&call.member.name, &call.member.descriptor)));
+    code
+}
+
+/// What the verifier wants of a call's receiver.
+fn receiver_class(plan: &Plan<'_>, call: &PointCall) -> Text {
+    let (hierarchy, package) = (plan.context.hierarchy, classfile::descriptor::package);
+    let is_protected = call.resolved.is(MethodAccessFlags::PROTECTED)
+        && package(&plan.class.name) != package(&call.resolved.class.name)
+        && hierarchy.is_subtype(plan.class, &call.member.owner);
+    if call.kind == InvokeKind::Special || is_protected { plan.class.name.clone() } else { call.member.owner.clone() }
 }

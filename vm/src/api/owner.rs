@@ -211,6 +211,11 @@ impl Vm {
         is_requested
     }
 
+    /// Withdraws a request for a [pause](Stopper::pause), and leaves one to stop.
+    pub fn withdraw_pause(&mut self) {
+        self.runtime().stop_switch.withdraw_pause();
+    }
+
     /// Makes a call that may end of its own accord when a stop is requested: the guest learns of that through
     /// [`Builder::stop_query`], and is stopped only if it goes on for another 20 ms or so. If it returns in time, the
     /// request stays, for [`Vm::take_stop_request`].
@@ -219,7 +224,7 @@ impl Vm {
         if self.has_stop_query() {
             self.runtime().stop.start_grace();
         }
-        if self.runtime().stop.is_requested() {
+        if self.runtime().stop.is_binding() {
             // The reminders of an earlier request may have ended.
             self.stopper().stop();
         }
@@ -285,5 +290,10 @@ impl Stopper {
     /// and its `finally` blocks do not run. The VM stays usable.
     pub fn stop(&self) {
         self.switch.request(self.may_have_grace);
+    }
+
+    /// Makes an executor's run that is under way, or else its next one, end between two steps. Nothing is cut off.
+    pub fn pause(&self) {
+        self.switch.pause();
     }
 }

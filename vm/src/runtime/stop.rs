@@ -11,7 +11,10 @@
 use std::{
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering::Relaxed},
+        atomic::{
+            AtomicBool, AtomicU32, AtomicUsize,
+            Ordering::{Acquire, Relaxed, Release},
+        },
     },
     thread,
     time::Duration,
@@ -32,13 +35,21 @@ pub(crate) struct StopSignal {
     /// What that is while there is no request.
     pub usual_limit: usize,
     pub is_requested: AtomicBool,
+    /// Whether the request is only for the guest to return of its own accord, however long that takes.
+    is_pause: AtomicBool,
     /// The reminders that the guest may still pass over. Only its own thread writes this.
     pub grace: AtomicU32,
 }
 
 impl StopSignal {
     pub fn new(limit: usize) -> Self {
-        Self { limit: limit.into(), usual_limit: limit, is_requested: false.into(), grace: 0.into() }
+        Self {
+            limit: limit.into(),
+            usual_limit: limit,
+            is_requested: false.into(),
+            is_pause: false.into(),
+            grace: 0.into(),
+        }
     }
 
     #[inline(always)]
@@ -49,6 +60,12 @@ impl StopSignal {
     #[inline(always)]
     pub fn is_requested(&self) -> bool {
         self.is_requested.load(Relaxed)
+    }
+
+    /// Whether there is a request for which the guest is unwound if it does not return.
+    #[inline(always)]
+    pub fn is_binding(&self) -> bool {
+        self.is_requested.load(Acquire) && !self.is_pause.load(Relaxed)
     }
 
     /// Whether the guest has to be unwound now. Compiled loops do the same in line.
@@ -78,7 +95,7 @@ impl StopSignal {
     #[inline(always)]
     pub fn end_grace(&self) {
         self.grace.store(0, Relaxed);
-        if self.is_requested() {
+        if self.is_binding() {
             self.limit.store(RAISED, Relaxed);
         }
     }
@@ -116,6 +133,7 @@ impl StopSwitch {
     pub fn request(self: &Arc<Self>, may_have_grace: bool) {
         let mut connection = self.lock();
         let Some(signal) = connection.signal() else { return };
+        signal.is_pause.store(false, Relaxed);
         signal.is_requested.store(true, Relaxed);
         signal.limit.store(RAISED, Relaxed);
         if may_have_grace && !connection.has_reminder {
@@ -126,11 +144,26 @@ impl StopSwitch {
         }
     }
 
+    /// Makes a request that never unwinds the guest, unless there is one already.
+    pub fn pause(&self) {
+        if let Some(signal) = self.lock().signal().filter(|signal| !signal.is_requested()) {
+            signal.is_pause.store(true, Relaxed);
+            signal.is_requested.store(true, Release);
+        }
+    }
+
+    /// Withdraws such a request, and no other.
+    pub fn withdraw_pause(&self) {
+        if let Some(signal) = self.lock().signal().filter(|signal| !signal.is_binding()) {
+            signal.is_requested.store(false, Relaxed);
+        }
+    }
+
     fn remind(&self) {
         loop {
             thread::sleep(REMINDER_INTERVAL);
             let mut connection = self.lock();
-            let signal = connection.signal().filter(|signal| signal.is_requested());
+            let signal = connection.signal().filter(|signal| signal.is_binding());
             // With the limit raised and no grace, the guest cannot go on.
             let was_settled = signal
                 .is_none_or(|signal| signal.limit.swap(RAISED, Relaxed) == RAISED && signal.grace.load(Relaxed) == 0);

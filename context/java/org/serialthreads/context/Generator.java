@@ -3,6 +3,8 @@ package org.serialthreads.context;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.serialthreads.Interrupt;
+import org.serialthreads.runtime.Ambient;
+import org.serialthreads.runtime.JavaThread;
 import org.serialthreads.runtime.Strand;
 
 /**
@@ -15,16 +17,8 @@ import org.serialthreads.runtime.Strand;
  * @param <T> the type of the values
  */
 public abstract class Generator<T> implements IRunnable, Iterable<T> {
-    private static final ThreadLocal<Running> RUNNING = ThreadLocal.withInitial(Running::new);
-
     /** The last one that this generator has used. Java threads may race for it, and each checks what it finds. */
-    private transient Running cached;
-
-    /** Which iterator one Java thread is stepping. */
-    private static final class Running {
-        final Thread javaThread = Thread.currentThread();
-        Generator<?>.Values values;
-    }
+    private transient Ambient cached;
 
     /** Makes a generator. */
     protected Generator() {}
@@ -36,7 +30,9 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
      */
     @Interrupt
     public final void emit(T value) {
-        throw new IllegalStateException("emit() was called from code that has not been through `tickweave rewrite`");
+        JavaThread.checkCanPause("Generator.emit");
+        tickweave$offer(value);
+        JavaThread.pause("Generator.emit");
     }
 
     /**
@@ -45,7 +41,7 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
      * @param value the value
      */
     public final void tickweave$offer(T value) {
-        Generator<?>.Values receiver = running().values;
+        Generator<?>.Values receiver = (Generator<?>.Values) ambient().iterator;
         if (receiver == null || !receiver.isOf(this) || receiver.hasValue) {
             throw new IllegalStateException("emit() was called outside the thread of one of this generator's iterators");
         }
@@ -53,10 +49,10 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
         receiver.hasValue = true;
     }
 
-    private Running running() {
-        Running running = cached;
-        if (running == null || running.javaThread != Thread.currentThread()) cached = running = RUNNING.get();
-        return running;
+    private Ambient ambient() {
+        Ambient ambient = cached;
+        if (ambient == null || ambient.javaThread != Thread.currentThread()) cached = ambient = Ambient.get();
+        return ambient;
     }
 
     @Override
@@ -85,16 +81,16 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
         }
 
         private void step() {
-            Running running = running();
-            Generator<?>.Values outer = running.values;
+            Ambient ambient = ambient();
+            Object outer = ambient.iterator;
             Strand stepped = thread;
-            running.values = this;
+            ambient.iterator = this;
             try {
-                stepped.step();
+                stepped.turn();
             } catch (ThreadFinishedException e) {
                 stepped.acceptEnd(e);
             } finally {
-                running.values = outer;
+                ambient.iterator = outer;
                 if (stepped.isAtStart()) thread = null;
             }
         }

@@ -1,18 +1,40 @@
 package org.serialthreads.context;
 
-/** All that the Rust {@code Executor} uses of the Java one. */
+import java.util.IdentityHashMap;
+import java.util.Map;
+
+/** All that the Rust {@code Executor} uses of the Java one. It knows each turn by its ticket. */
 final class HostedExecutor extends SerialThreadExecutor {
-    /** Makes an executor whose first turn goes to the runnable at the index {@code next}. */
-    public HostedExecutor(IRunnable[] runnables, int next) {
-        super(runnables, next, true);
+    /** The tickets of the threads that are on clocks, and so have no turn. */
+    private Map<IRunnable, Long> onClocks;
+
+    /** Makes an executor with no threads. */
+    public HostedExecutor() {
+        super(true);
     }
 
-    /**
-     * Whether the host wants its executor to return between two steps. The embedded VM answers this call itself, and
-     * its compiler asks only where time may have passed. On a JVM it costs nothing.
-     */
-    public static boolean stopRequested() {
-        return false;
+    /** Adds a thread, and gives its ticket. */
+    public long spawn(IRunnable runnable) {
+        add(runnable);
+        return turns.tickets[turns.size - 1];
+    }
+
+    /** Gives a thread that has no turn a ticket, unless it has one. */
+    public long ticketOnClock(IRunnable runnable) {
+        if (onClocks == null) onClocks = new IdentityHashMap<>();
+        Long ticket = onClocks.get(runnable);
+        if (ticket == null) onClocks.put(runnable, ticket = turns.nextTicket++);
+        return ticket;
+    }
+
+    /** Takes a ticket back. Its turn may have gone already, because its thread was cancelled. */
+    public void forget(long ticket, IRunnable runnable) {
+        if (onClocks != null && Long.valueOf(ticket).equals(onClocks.get(runnable))) onClocks.remove(runnable);
+        int position = turns.positionOf(ticket);
+        if (position < 0 || turns.tickets[position] != ticket || turns.threads[position] == null) return;
+        keepCurrent();
+        turns.removeAt(position);
+        noteChange();
     }
 
     /** Makes so many rounds, or fewer if the host asks for a stop. Returns false if a thread has ended. */
@@ -20,9 +42,9 @@ final class HostedExecutor extends SerialThreadExecutor {
         return run(rounds);
     }
 
-    /** The index of the thread that ran last. */
-    public int lastIndex() {
-        return currentIndex();
+    /** The ticket of the thread that ran last, or -1. */
+    public long lastTicket() {
+        return currentTicket();
     }
 
     /** Resets the thread that ran last, after the VM has cut its step off without running any handler. */

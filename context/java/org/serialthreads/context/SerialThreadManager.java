@@ -1,10 +1,9 @@
 package org.serialthreads.context;
 
+import org.serialthreads.runtime.Ambient;
+
 /** A scheduler that lets code ask which serial thread it is running on. */
 public abstract class SerialThreadManager implements AutoCloseable {
-    /** A SerialThread, or the executor that knows the current one. */
-    static final ThreadLocal<Object> CURRENT = new ThreadLocal<>();
-
     /** Makes a manager. */
     public SerialThreadManager() {}
 
@@ -14,7 +13,7 @@ public abstract class SerialThreadManager implements AutoCloseable {
      * @return the thread that a {@link SimpleSerialThreadManager} is stepping, or else the one last set, or null
      */
     public static SerialThread getThread() {
-        Object current = CURRENT.get();
+        Object current = Ambient.get().current;
         if (current instanceof SerialThreadExecutor) return ((SerialThreadExecutor) current).currentThread();
         return (SerialThread) current;
     }
@@ -25,7 +24,7 @@ public abstract class SerialThreadManager implements AutoCloseable {
      * @param thread the thread, or null
      */
     public static void setThread(SerialThread thread) {
-        CURRENT.set(thread);
+        Ambient.get().current = thread;
     }
 
     /** Steps the threads until one of them ends. */
@@ -41,6 +40,6 @@ public abstract class SerialThreadManager implements AutoCloseable {
     /** Forgets the thread that was set on this Java thread. */
     @Override
     public void close() {
-        CURRENT.remove();
+        setThread(null);
     }
 }

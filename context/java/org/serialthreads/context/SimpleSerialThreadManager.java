@@ -1,5 +1,7 @@
 package org.serialthreads.context;
 
+import org.serialthreads.runtime.Ambient;
+
 /** Steps threads as {@link SerialThreadExecutor} does, and keeps {@link #getThread} up to date. */
 public class SimpleSerialThreadManager extends SerialThreadManager {
     private final SerialThreadExecutor executor;
@@ -20,7 +22,7 @@ public class SimpleSerialThreadManager extends SerialThreadManager {
         try {
             executor.execute();
         } finally {
-            CURRENT.set(outer);
+            Ambient.get().current = outer;
         }
     }
 
@@ -30,13 +32,43 @@ public class SimpleSerialThreadManager extends SerialThreadManager {
         try {
             executor.execute(rounds);
         } finally {
-            CURRENT.set(outer);
+            Ambient.get().current = outer;
         }
     }
 
+    /**
+     * Does what {@link SerialThreadExecutor#add} does.
+     *
+     * @param runnable the thread's code
+     * @return the thread
+     */
+    public SerialThread add(IRunnable runnable) {
+        return executor.add(runnable);
+    }
+
+    /**
+     * Does what {@link SerialThreadExecutor#remove} does.
+     *
+     * @param runnable the thread's code
+     * @return whether it had a turn
+     */
+    public boolean remove(IRunnable runnable) {
+        return executor.remove(runnable);
+    }
+
+    /**
+     * Does what {@link SerialThreadExecutor#ended} does.
+     *
+     * @return the thread that has ended or thrown, or null
+     */
+    public SerialThread ended() {
+        return executor.ended();
+    }
+
     private Object enter() {
-        Object outer = CURRENT.get();
-        CURRENT.set(executor);
+        Ambient ambient = Ambient.get();
+        Object outer = ambient.current;
+        ambient.current = executor;
         return outer;
     }
 }

@@ -27,4 +27,9 @@ public final class CarriedFrame extends Slots {
     Slots following() {
         return next;
     }
+
+    @Override
+    Slots makeFollowing() {
+        return next();
+    }
 }

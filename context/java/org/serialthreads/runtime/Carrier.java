@@ -43,6 +43,11 @@ public abstract class Carrier extends Strand {
     }
 
     @Override
+    final Slots makeFirstFrame() {
+        return next();
+    }
+
+    @Override
     protected void forget() {
         suspended = false;
         referenceResult = null;

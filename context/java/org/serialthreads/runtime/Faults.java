@@ -1,6 +1,6 @@
 package org.serialthreads.runtime;
 
-/** The errors for code that has not been rewritten as it should have been. */
+/** The errors for misuse, and for code that has not been rewritten as it should have been. */
 public final class Faults {
     private static final String REWRITE = "Run its class through `tickweave rewrite`, and put the result on the class path.";
 
@@ -17,6 +17,21 @@ public final class Faults {
     /** Starts the original code of a method that calls an interrupt whose own body would not throw. */
     public static void cannotYield(String interrupt) {
         throw lostYield(interrupt);
+    }
+
+    static RuntimeException running(Strand thread, String action) {
+        return new IllegalStateException("The thread " + thread.getName() + " cannot " + action + " while it is in "
+                + (action.endsWith("step") ? "one" : "a step") + ". Let it yield first, and do not do that from a thread that it is stepping.");
+    }
+
+    static RuntimeException scheduled(Strand thread) {
+        return new IllegalStateException("The thread " + thread.getName() + " is on a clock, so only its scheduler can step"
+                + " it. Call the scheduler's runUntil(), or do not start it on a clock.");
+    }
+
+    static RuntimeException survivesCancel(Strand thread) {
+        return new IllegalStateException("The thread " + thread.getName() + " goes on yielding after it was cancelled. Throw"
+                + " ThreadCancelledError on where it is caught, and let no finally block wait for another thread.");
     }
 
     static RuntimeException notRewritten(Class<?> type) {

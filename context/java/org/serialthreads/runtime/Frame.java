@@ -71,6 +71,16 @@ public final class Frame extends Slots {
     }
 
     @Override
+    Slots makeFollowing() {
+        return next();
+    }
+
+    @Override
+    void forgetCallees() {
+        if (mode == BASE) mode = PARKED;
+    }
+
+    @Override
     void clear() {
         super.clear();
         suspended = false;

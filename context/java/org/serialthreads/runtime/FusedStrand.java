@@ -22,4 +22,9 @@ public abstract class FusedStrand extends Strand {
     final Slots firstFrame() {
         return next;
     }
+
+    @Override
+    final Slots makeFirstFrame() {
+        return next();
+    }
 }

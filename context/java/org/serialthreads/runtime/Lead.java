@@ -74,7 +74,7 @@ public abstract class Lead {
             try {
                 if (leader == null) hasYielded = true;
                 else if (leads) leader.lead(this);
-                else hasYielded = leader.step();
+                else hasYielded = leader.turn();
             } catch (Unwind unwound) {
                 // If it has been stepped from elsewhere, that will happen again.
                 leads = false;

@@ -45,13 +45,11 @@ public abstract class Leader extends FusedStrand {
     }
 
     @Override
-    final boolean detachIfResting() {
-        if (lead == null || lead.turn == 0) return false;
-        detach();
-        return true;
+    final boolean isResting() {
+        return lead != null && lead.turn != 0;
     }
 
-    /** Makes it an ordinary suspended thread. Its Java frames are unwound before they run again. */
+    @Override
     final void detach() {
         lead.isOnStack = false;
         lead = null;

@@ -13,6 +13,9 @@ public abstract class Resumer {
     /** Goes on with the method in {@code frame}. Returns true if it has suspended again. */
     protected abstract boolean step(Frame frame);
 
+    /** Does what the method's trace form would, if it were not trampolined. */
+    protected abstract void trace(Trace trace, Object receiver, Frame frame);
+
     /** Goes on with the run that starts at {@code base}. Returns true if it has suspended again. */
     public final boolean resume(Frame base) {
         if (base.mode != Frame.BASE) return climb(base, innermost(base));

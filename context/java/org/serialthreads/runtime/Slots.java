@@ -9,6 +9,9 @@ import java.util.Arrays;
  * than the comparison.
  */
 public abstract class Slots {
+    /** Of numbers, and of references. */
+    private static final int FIELDS = 4;
+
     /** Which of its yield points the method is at. */
     public short state;
     /** Saved numbers. A long or a double takes a pair. */
@@ -27,6 +30,11 @@ public abstract class Slots {
     Slots() {}
 
     abstract Slots following();
+
+    abstract Slots makeFollowing();
+
+    /** Forgets what it knows of the frames that follow, since those are about to change. */
+    void forgetCallees() {}
 
     /** Lets go of what this frame and its callees' hold. Methods do that as they return, but not when they throw. */
     public abstract void discard();
@@ -112,6 +120,36 @@ public abstract class Slots {
     public final void reference(Object value, int index) {
         Object[] references = overflow.references;
         if (references[index] != value) references[index] = value;
+    }
+
+    /** A number by its cell, counting the fields first. */
+    final long cell(int index, boolean isWide) {
+        if (index >= FIELDS) return isWide ? number(index - FIELDS) : (int) number(index - FIELDS);
+        if (isWide) return index == 0 ? long0() : long2();
+        return index == 0 ? int0 : index == 1 ? int1 : index == 2 ? int2 : int3;
+    }
+
+    final void setCell(int index, boolean isWide, long value) {
+        if (index >= FIELDS) number(value, index - FIELDS);
+        else if (isWide && index == 0) long0(value);
+        else if (isWide) long2(value);
+        else if (index == 0) int0 = (int) value;
+        else if (index == 1) int1 = (int) value;
+        else if (index == 2) int2 = (int) value;
+        else int3 = (int) value;
+    }
+
+    final Object referenceCell(int index) {
+        if (index >= FIELDS) return reference(index - FIELDS);
+        return index == 0 ? reference0 : index == 1 ? reference1 : index == 2 ? reference2 : reference3;
+    }
+
+    final void setReferenceCell(int index, Object value) {
+        if (index >= FIELDS) reference(value, index - FIELDS);
+        else if (index == 0) reference0 = value;
+        else if (index == 1) reference1 = value;
+        else if (index == 2) reference2 = value;
+        else reference3 = value;
     }
 
     /** Leaves an object for the caller of a part of a split method. A return clears the other references. */

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Leads from a generated method back to the source: from a line or a state to the frames that were flattened there.
+ * Leads from a generated method back to the source: from a line to the frames that were flattened there.
  *
  * <p>A map is a string constant, which costs nothing until it is used. It is a run of fields, each ended by
  * {@code \1}. The first is the generated method's name. The rest make up records, which refer to each other by offset:
@@ -12,7 +12,7 @@ import java.util.List;
  * <ul>
  *   <li>A method is its class, its name and its file. A class in the map's own package is a dot and its simple name.
  *   <li>A frame is a method, a line, and the frame of its caller or nothing.
- *   <li>A row is {@code \2} and a key, and then a value. For a line or a state, that is the innermost frame or nothing.
+ *   <li>A row is {@code \2} and a key, and then a value. For a line, that is the innermost frame or nothing.
  *       For a line, a colon and the hash of what a {@link NullPointerException} says has failed, it is the message
  *       that the source would have given.
  * </ul>
@@ -27,7 +27,7 @@ public final class SourceMap {
     private final String text;
     private int position;
 
-    SourceMap(Class<?> owner, String text) {
+    private SourceMap(Class<?> owner, String text) {
         this.owner = owner;
         this.text = text;
     }
@@ -93,7 +93,7 @@ public final class SourceMap {
     }
 
     /** The value for a key, or null. */
-    String row(String key) {
+    private String row(String key) {
         String start = ROW + key + END;
         int found = text.indexOf(start);
         if (found < 0) return null;
@@ -102,7 +102,7 @@ public final class SourceMap {
     }
 
     /** Adds a frame and its callers. */
-    void addFrames(String frame, List<StackTraceElement> frames) {
+    private void addFrames(String frame, List<StackTraceElement> frames) {
         while (!frame.isEmpty()) {
             position = Integer.parseInt(frame);
             int method = Integer.parseInt(field());

@@ -2,6 +2,7 @@ package org.serialthreads.runtime;
 
 import org.serialthreads.context.IRunnable;
 import org.serialthreads.context.SerialThread;
+import org.serialthreads.context.ThreadCancelledError;
 import org.serialthreads.context.ThreadFinishedException;
 
 /**
@@ -9,7 +10,12 @@ import org.serialthreads.context.ThreadFinishedException;
  */
 public abstract class Strand implements SerialThread {
     /** Changes whenever rewritten code and this package stop fitting together. */
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
+
+    /** Values of {@link #status}. They are in save states. */
+    private static final byte NEW = 0, FINISHED = 1, FAILED = 2, CANCELLED = 3;
+    /** A cancelled thread that yields more often than this is taken never to end. */
+    private static final long MAX_YIELDS_WHEN_CANCELLED = 1 << 24;
 
     /** Changes when the embedded VM cuts steps off, without running the code that ends them. Never 0. */
     static short epoch = 1;
@@ -18,6 +24,10 @@ public abstract class Strand implements SerialThread {
     public short state;
     /** The epoch in which its step has begun, or 0 between steps. */
     private short running;
+    /** How run() has ended last, from 0 to 3. */
+    public byte status;
+    /** The clock that it was started on, or null. */
+    public ThreadHost host;
     private final IRunnable runnable;
 
     Strand(IRunnable runnable) {
@@ -60,17 +70,44 @@ public abstract class Strand implements SerialThread {
      * <p>Each subclass has its own copy, so that the JIT can bind the call: {@code begin(); try { return end(run()); }
      * catch (Throwable failure) { throw fail(failure); }}.
      */
-    public abstract boolean step();
+    public abstract boolean turn();
+
+    /** A generated subclass has its own copy of this too. */
+    @Override
+    public boolean step() {
+        unscheduled();
+        try {
+            return turn();
+        } catch (ThreadFinishedException end) {
+            return acceptEnd(end);
+        }
+    }
+
+    /** Whether a scheduler runs it. */
+    public final boolean isScheduled() {
+        return host != null && host.schedules(this);
+    }
+
+    /** Gives this thread, unless a scheduler runs it. */
+    public final Strand unscheduled() {
+        if (isScheduled()) throw Faults.scheduled(this);
+        return this;
+    }
 
     /** The runnable whose thread this is. */
     public final IRunnable runnable() {
         return runnable;
     }
 
+    @Override
+    public final IRunnable getRunnable() {
+        return runnable;
+    }
+
     /** A further thread of the same runnable. */
     public abstract Strand another();
 
-    /** Adds the methods that are waiting. */
+    /** Calls the trace form of the outermost method. */
     protected abstract void trace(Trace trace);
 
     /** Starts a step. */
@@ -80,9 +117,9 @@ public abstract class Strand implements SerialThread {
     }
 
     private void takeOver() {
-        if (detachIfResting()) return;
-        if (running == epoch) throw alreadyRunning();
-        reset();
+        if (isRunning()) throw Faults.running(this, "make a step");
+        if (isResting()) detach();
+        else clear();
     }
 
     /** Takes note that every step in progress has been cut off. Those threads start from the top on their next turn. */
@@ -90,65 +127,156 @@ public abstract class Strand implements SerialThread {
         epoch = (short) (epoch % Short.MAX_VALUE + 1);
     }
 
-    /** Whether it only seems to be running, because it leads. If so, it no longer does. */
-    boolean detachIfResting() {
+    private boolean isRunning() {
+        return running == epoch && !isResting();
+    }
+
+    /** Whether it only seems to be running, because it leads. */
+    boolean isResting() {
         return false;
     }
 
-    private RuntimeException alreadyRunning() {
-        return new IllegalStateException("The thread " + getName() + " cannot make a step while it is in one. Let it"
-                + " yield first, and do not step it from a thread that it is stepping.");
-    }
+    /** Makes one that leads an ordinary suspended thread. Its Java frames are unwound before they run again. */
+    void detach() {}
 
     /** Ends a step in which run() has yielded or returned. */
     protected final boolean end(boolean yielded) {
         if (yielded) running = 0;
-        else reset();
+        else finishRun();
         return yielded;
     }
 
     /** The same for a thread that did not call {@link #begin}, since nothing in it could step it again. */
     protected final boolean endUnmarked(boolean yielded) {
-        if (!yielded) reset();
+        if (!yielded) finishRun();
         return yielded;
     }
 
-    /** Ends a step in which run() has thrown, and gives that exception. */
+    private void finishRun() {
+        clear();
+        if (status != CANCELLED) status = FINISHED;
+    }
+
+    /** Ends a step in which run() has thrown, and gives the exception to throw on. */
     protected final Throwable fail(Throwable failure) {
-        reset();
+        clear();
+        status = FAILED;
         if (failure instanceof ThreadFinishedException) {
             ThreadFinishedException end = (ThreadFinishedException) failure;
             if (end.getThread() == null) end.setThread(this);
+            if (end.getThread() == this) status = FINISHED;
+        } else if (failure instanceof ThreadCancelledError && ((ThreadCancelledError) failure).getThread() == this) {
+            status = CANCELLED;
+            return finish();
         }
         return failure;
     }
 
+    /** Whether a step is to end at once. Only the top of run() asks. */
+    public final boolean isCancelled() {
+        return status == CANCELLED;
+    }
+
     @Override
-    public final StackTraceElement[] getStackTrace() {
-        Trace trace = new Trace();
-        if (state != 0) trace(trace);
-        return trace.innermostFirst();
+    public final State state() {
+        if (isRunning()) return State.RUNNING;
+        if (state != 0) return isScheduled() && host.isWaiting() ? State.WAITING : State.SUSPENDED;
+        return status == NEW ? State.NEW : status == FINISHED ? State.FINISHED : status == FAILED ? State.FAILED : State.CANCELLED;
+    }
+
+    @Override
+    public final void reset() {
+        if (isRunning()) throw Faults.running(this, "be reset");
+        abandon();
+        status = NEW;
+        if (host != null) host.restart(this);
+    }
+
+    @Override
+    public final void cancel() {
+        ThreadCancelledError error = new ThreadCancelledError(this);
+        if (isRunning()) throw error;
+        if (isResting()) detach();
+        if (isScheduled()) host.release();
+        try {
+            if (state != 0 && running == 0 && aim(error) && !passYields(MAX_YIELDS_WHEN_CANCELLED)) throw Faults.survivesCancel(this);
+        } finally {
+            Cancellation.end();
+            clear();
+            status = CANCELLED;
+        }
+    }
+
+    /** Prepares the next step to throw. Returns false if no code would see that. */
+    boolean aim(ThreadCancelledError error) {
+        return Cancellation.aim(this, error);
+    }
+
+    /** Steps it until it ends, and returns true, or until it has yielded so often. */
+    public final boolean passYields(long most) {
+        Ambient ambient = Ambient.get();
+        ambient.passing++;
+        try {
+            for (long yields = 0; turn(); yields++) {
+                if (yields == most) return false;
+            }
+        } catch (ThreadFinishedException end) {
+            acceptEnd(end);
+        } finally {
+            ambient.passing--;
+            if (ambient.timing != null) ambient.timing.tickweave$resume();
+        }
+        return true;
+    }
+
+    @Override
+    public StackTraceElement[] getStackTrace() {
+        return isRunning() ? new StackTraceElement[0] : new Reading(this).stackTrace();
+    }
+
+    /** The source's frames, the outermost first. None if the next step starts from the top. */
+    public final SourceFrame[] capture() {
+        if (isRunning()) throw Faults.running(this, "be saved");
+        return running != 0 && !isResting() ? new SourceFrame[0] : new Reading(this).frames();
+    }
+
+    /** Checks that the thread can be put at these frames, and gives what does that. Only the classes of their references matter. */
+    public final Runnable prepare(SourceFrame[] frames) {
+        if (isRunning()) throw Faults.running(this, "be restored");
+        return new Restoration(this, frames);
     }
 
     /** The frame of what run() calls, or null. */
     abstract Slots firstFrame();
 
-    /** Clears the references in the fields of the subclass. */
+    abstract Slots makeFirstFrame();
+
+    /** Clears the references and the counters in the fields of the subclass. */
     protected void forget() {}
 
-    /** Makes the next step start from the top, and lets go of every saved object. */
-    public final void reset() {
+    /** Clears only the counters. */
+    protected void endWaits() {}
+
+    /** Makes the next step start from the top, whatever it was doing. */
+    public final void abandon() {
+        if (isResting()) detach();
+        clear();
+    }
+
+    /** Lets go of every saved object. */
+    private void clear() {
         state = 0;
         running = 0;
         forget();
         for (Slots frame = firstFrame(); frame != null; frame = frame.following()) frame.clear();
     }
 
-    /** Takes an exception from {@link #step} as the end of this thread, or throws it on if it is another's. */
-    public final void acceptEnd(ThreadFinishedException end) {
+    /** Takes an exception from {@link #turn} as the end of this thread and returns false, or throws it on if it is another's. */
+    public final boolean acceptEnd(ThreadFinishedException end) {
         if (end.getThread() != this) throw end;
         // A program may keep one such exception for all its threads.
         end.setThread(null);
+        return false;
     }
 
     /** Whether the next step starts from the top. */
@@ -158,7 +286,7 @@ public abstract class Strand implements SerialThread {
 
     /** One step as an {@code @Executor} method sees it. */
     public final void advance() {
-        if (!step()) throw finish();
+        if (!turn()) throw finish();
     }
 
     /** The exception that reports the end of this thread. */

@@ -35,12 +35,12 @@ public final class SubclassThreads {
         }
 
         @Override
-        public boolean step() {
+        public boolean turn() {
             begin();
             try {
                 if (state != 0) return end(runnable.run$resume(next));
                 state = 1;
-                return end(!runsPlainly(runnable) && runnable.run(next()));
+                return end(!isCancelled() && !runsPlainly(runnable) && runnable.run(next()));
             } catch (Throwable failure) {
                 throw Strand.<Error>rethrow(fail(failure));
             }
@@ -68,12 +68,12 @@ public final class SubclassThreads {
         }
 
         @Override
-        public boolean step() {
+        public boolean turn() {
             begin();
             try {
                 if (state != 0) return end(passesThread ? runnable.run$resume(this, next) : runnable.run$resume(next));
                 state = 1;
-                return end(!runsPlainly(runnable) && (passesThread ? runnable.run(this, next()) : runnable.run(next())));
+                return end(!isCancelled() && !runsPlainly(runnable) && (passesThread ? runnable.run(this, next()) : runnable.run(next())));
             } catch (Throwable failure) {
                 throw Strand.<Error>rethrow(fail(failure));
             }

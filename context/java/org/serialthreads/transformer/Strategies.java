@@ -1,6 +1,6 @@
 package org.serialthreads.transformer;
 
-/** The strategies for rewriting at load time. They differ in speed only. */
+/** The strategies for rewriting at load time. */
 public final class Strategies {
     /** Methods return a flag, and take the thread and the frame. */
     public static final IStrategy FREQUENT3 = () -> "frequent3";
@@ -12,6 +12,8 @@ public final class Strategies {
     public static final IStrategy TRAMPOLINE = () -> "trampoline";
     /** Call chains are flattened into state machines. */
     public static final IStrategy FUSED = () -> "fused";
+    /** Each serial thread is a Java thread. It is far slower than the others, and for tests and debuggers. */
+    public static final IStrategy THREADS = () -> "threads";
 
     /** The same as {@link #FUSED}. */
     public static final IStrategy DEFAULT = FUSED;

@@ -12,6 +12,9 @@ public interface TickweaveExtension {
     /** The strategy's name, if not the program's default. */
     Property<String> getStrategy();
 
+    /** The strategy for tests alone, such as {@code threads}. */
+    Property<String> getTestStrategy();
+
     /** Globs for classes to leave as they are. */
     ListProperty<String> getExcludes();
 

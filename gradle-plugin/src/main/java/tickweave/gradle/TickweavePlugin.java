@@ -59,7 +59,9 @@ public final class TickweavePlugin implements Plugin<Project> {
         // By then the plugins of other languages have added their class folders.
         project.afterEvaluate(evaluated -> {
             sourceSets.all(sourceSet -> replaceOutput(project, sourceSet));
-            project.getPluginManager().withPlugin("jacoco", jacoco -> Coverage.configure(project, extension, jar));
+            if (extension.getTestStrategy().isPresent() || project.getPluginManager().hasPlugin("jacoco")) {
+                TestAgent.configure(project, extension, jar);
+            }
         });
     }
 

@@ -24,11 +24,11 @@ import org.gradle.process.CommandLineArgumentProvider;
 import org.gradle.testing.jacoco.tasks.JacocoReportBase;
 
 /**
- * Lets JaCoCo measure the code of the source: tests run the compiler's classes, which JaCoCo instruments and tickweave's
- * agent then rewrites, and reports read the same classes.
+ * Runs tests on the compiler's classes, which tickweave's agent rewrites. So they can have a strategy of their own, and
+ * JaCoCo can instrument and report on the code of the source.
  */
-final class Coverage {
-    private Coverage() {}
+final class TestAgent {
+    private TestAgent() {}
 
     /** The JVM options that start the agent with the project's settings. */
     public abstract static class AgentOptions implements CommandLineArgumentProvider {
@@ -75,7 +75,7 @@ final class Coverage {
         AgentOptions options = project.getObjects().newInstance(AgentOptions.class);
         options.getJar().set(jar.flatMap(RuntimeJar::getJar));
         options.getBinary().set(extension.getBinary());
-        options.getStrategy().set(extension.getStrategy());
+        options.getStrategy().set(extension.getTestStrategy().orElse(extension.getStrategy()));
         options.getExcludes().set(extension.getExcludes());
         options.getArguments().set(extension.getArguments());
         project.getTasks().withType(Test.class).configureEach(test -> {

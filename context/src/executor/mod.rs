@@ -3,24 +3,25 @@
 //! The rounds themselves are the loop of the Java `SerialThreadExecutor`. So both follow the same rules, and a whole
 //! [`Executor::run`] is one call into the guest, which the compiler turns into direct calls of the threads.
 
+mod threads;
+mod time;
+
 use std::{
     fmt,
     ops::{Deref, DerefMut},
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    thread,
 };
 
+pub use threads::ThreadId;
+use threads::{JAVA_EXECUTOR, Threads, java_executor};
+pub use time::RunOutcome;
 use vm::{Arguments, Builder, Error, FromGuest, Guest, Method, Object, Prepared, Result, StackFrame, Stopper, Vm};
 
 use crate::RUNTIME_CLASSES;
 
-const RUNNABLE: &str = "org.serialthreads.context.IRunnable";
-/// The Java side's interface for this module.
-const JAVA_EXECUTOR: &str = "org.serialthreads.context.HostedExecutor";
+const HOST: &str = "org.serialthreads.runtime.Host";
 const STRAND: &str = "org.serialthreads.runtime.Strand";
-
-/// Names a thread of one [`Executor`]. They count up from 0, in the order of spawning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct ThreadId(pub u64);
 
 /// How [`Executor::tick`] or [`Executor::run`] has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,14 +58,14 @@ impl From<Failure> for Error {
     }
 }
 
-#[derive(Clone)]
-struct Thread {
-    id: ThreadId,
-    runnable: Object,
-    strand: Object,
+impl Failure {
+    /// Whether the guest has been unwound without running any handler.
+    fn cuts_off(error: &Error) -> bool {
+        matches!(error, Error::Stopped | Error::Exit(_))
+    }
 }
 
-/// The Java executor of some threads.
+/// The Java executor.
 #[derive(Clone)]
 struct Rounds {
     object: Object,
@@ -75,11 +76,10 @@ struct Rounds {
 /// All of an executor's state that is not in the guest.
 #[derive(Clone, Default)]
 struct Schedule {
-    threads: Vec<Thread>,
-    /// Made at the first step after the threads change.
+    /// Made at the first step.
     rounds: Option<Rounds>,
-    /// While there is none: the index of the thread whose turn is next.
-    next: usize,
+    scheduler: Option<Object>,
+    failed: Option<ThreadId>,
 }
 
 /// Runs serial threads on an embedded VM. It dereferences to that VM's [`Guest`], for calls, fields and arrays.
@@ -89,13 +89,13 @@ struct Schedule {
 pub struct Executor {
     vm: Vm,
     schedule: Schedule,
-    spawned: u64,
     run: Method<bool>,
 }
 
 /// The state of an [`Executor`] between two steps, suspended threads included.
 pub struct Snapshot {
     vm: vm::Snapshot,
+    threads: Threads,
     schedule: Schedule,
 }
 
@@ -109,22 +109,20 @@ impl Snapshot {
 impl Executor {
     /// Builds the VM, with the `org.serialthreads` runtime added. Its classes must have been rewritten.
     pub fn new(vm: Builder) -> Result<Self> {
-        let mut vm = vm.embedded_first(RUNTIME_CLASSES).stop_query(JAVA_EXECUTOR, "stopRequested").build()?;
+        let mut vm = vm.embedded_first(RUNTIME_CLASSES).stop_query(HOST, "stopRequested").build()?;
         let run = vm.method(JAVA_EXECUTOR, "runRounds")?;
-        Ok(Self { vm, schedule: Schedule::default(), spawned: 0, run })
+        vm.insert_state(Threads::default());
+        Ok(Self { vm, schedule: Schedule::default(), run })
     }
 
     /// Adds the thread of an `IRunnable`, last in the order of turns.
     pub fn spawn(&mut self, runnable: &Object) -> Result<ThreadId> {
-        if !self.vm.is_instance(runnable, RUNNABLE)? {
-            return Err(Error::Usage(format!("{} does not implement {RUNNABLE}", self.vm.class_name(runnable)?)));
-        }
-        let strand = self.vm.call_static(STRAND, "of", (runnable,))?;
-        self.reopen()?;
-        let id = ThreadId(self.spawned);
-        self.spawned += 1;
-        self.schedule.threads.push(Thread { id, runnable: runnable.clone(), strand });
-        Ok(id)
+        self.vm.with_grace(|guest| Self::spawn_from(guest, runnable))
+    }
+
+    /// The same from a native method. If that is in a round, the new thread has its first turn in it.
+    pub fn spawn_from(guest: &mut Guest, runnable: &Object) -> Result<ThreadId> {
+        threads::add(guest, runnable, false)
     }
 
     /// Makes a runnable with a constructor, and spawns it.
@@ -133,29 +131,31 @@ impl Executor {
         self.spawn(&runnable)
     }
 
-    /// Takes a thread out of the rounds, and gives its runnable. Spawning that again goes on where it was suspended.
+    /// Takes a thread out of the rounds or off its clock, and gives its runnable. Spawning that again goes on where it
+    /// was suspended.
     pub fn remove(&mut self, thread: ThreadId) -> Result<Object> {
-        let index = self.index_of(thread)?;
-        self.reopen()?;
-        let schedule = &mut self.schedule;
-        let removed = schedule.threads.remove(index);
-        schedule.next = (schedule.next - usize::from(index < schedule.next)) % schedule.threads.len().max(1);
-        Ok(removed.runnable)
+        self.vm.with_grace(|guest| threads::remove(guest, thread))
     }
 
-    /// The threads, in the order of their turns.
+    /// The threads, in the order of spawning, which is that of their turns.
     pub fn threads(&self) -> impl ExactSizeIterator<Item = ThreadId> {
-        self.schedule.threads.iter().map(|thread| thread.id)
+        Threads::of(&self.vm).map(|threads| threads.all.keys()).unwrap_or_default().copied()
     }
 
     /// The runnable of a thread.
     pub fn runnable(&self, thread: ThreadId) -> Result<Object> {
-        Ok(self.schedule.threads[self.index_of(thread)?].runnable.clone())
+        Ok(Threads::of(&self.vm)?.get(thread)?.runnable.clone())
+    }
+
+    /// The Java `SerialThread`, to call `reset`, `cancel` or `state` on.
+    pub fn serial_thread(&mut self, thread: ThreadId) -> Result<Object> {
+        let runnable = self.runnable(thread)?;
+        self.vm.call_static(STRAND, "of", (&runnable,))
     }
 
     /// Where a thread is suspended, with the innermost method first. Empty before its first step and after its last.
     pub fn stack_trace(&mut self, thread: ThreadId) -> Result<Vec<StackFrame>> {
-        let strand = self.schedule.threads[self.index_of(thread)?].strand.clone();
+        let strand = self.serial_thread(thread)?;
         let elements: Object = self.vm.call(&strand, "getStackTrace", ())?;
         (0..self.vm.length(&elements)?)
             .map(|index| {
@@ -178,18 +178,19 @@ impl Executor {
 
     /// Steps each thread `rounds` times, in turn. It returns early if a thread finishes or fails, or on a stop.
     pub fn run(&mut self, mut rounds: u64) -> Result<Status, Failure> {
-        while rounds > 0 && !self.schedule.threads.is_empty() {
-            if self.schedule.rounds.is_none() {
-                self.open_rounds().map_err(|error| self.failure(error))?;
-            }
+        if self.schedule.rounds.is_none() {
+            self.open_rounds().map_err(|error| self.failure(error))?;
+        }
+        while rounds > 0 {
             let now = rounds.min(i32::MAX as u64);
             rounds -= now;
             match self.run_in_guest(now as i32) {
                 Ok(true) if self.vm.take_stop_request() => return Err(self.failure(Error::Stopped)),
+                Ok(true) if rounds > 0 && self.threads().len() == 0 => break,
                 Ok(true) => {}
-                Ok(false) => return Ok(Status::Finished(self.last_thread().id)),
+                Ok(false) => return Ok(Status::Finished(self.last_thread())),
                 Err(error) => {
-                    if matches!(error, Error::Stopped | Error::Exit(_)) {
+                    if Failure::cuts_off(&error) {
                         self.abandon_step();
                     }
                     return Err(self.failure(error));
@@ -201,18 +202,21 @@ impl Executor {
 
     /// A handle with which any thread can stop the guest. [`Executor::run`] then ends between two steps, and every
     /// thread keeps its place. Only a step that goes on for another 20 ms or so is cut off, and its thread reset.
+    /// [`Stopper::pause`] waits for any step.
     pub fn stopper(&self) -> Stopper {
         self.vm.stopper()
     }
 
     /// Saves the whole guest in memory.
     pub fn snapshot(&mut self) -> Snapshot {
-        Snapshot { vm: self.vm.snapshot(), schedule: self.schedule.clone() }
+        let threads = Threads::of(&self.vm).cloned().unwrap_or_default();
+        Snapshot { vm: self.vm.snapshot(), threads, schedule: self.schedule.clone() }
     }
 
     /// Goes back, or forwards, to a snapshot. Handles that did not exist when it was taken give errors afterwards.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.vm.restore(&snapshot.vm)?;
+        self.vm.insert_state(snapshot.threads.clone());
         self.schedule.clone_from(&snapshot.schedule);
         Ok(())
     }
@@ -223,52 +227,41 @@ impl Executor {
         let call = |guest: &mut Guest| {
             if count == 1 { guest.repeat(&rounds.one) } else { guest.invoke(self.run, (&rounds.object, count)) }
         };
-        catch_unwind(AssertUnwindSafe(|| self.vm.with_grace(call))).unwrap_or_else(|panic| {
-            self.abandon_step();
+        let result = catch_unwind(AssertUnwindSafe(|| self.vm.with_grace(call)));
+        self.after_panic(result, Self::abandon_step)
+    }
+
+    /// Goes on with the panic of a native method, once `clean_up` has dealt with the step that it has cut off.
+    #[inline]
+    fn after_panic<T>(&mut self, result: thread::Result<T>, clean_up: impl FnOnce(&mut Self)) -> T {
+        result.unwrap_or_else(|panic| {
+            clean_up(self);
             resume_unwind(panic)
         })
     }
 
     #[cold]
     fn open_rounds(&mut self) -> Result<()> {
-        let Schedule { threads, next, .. } = &self.schedule;
-        let runnables: Vec<_> = threads.iter().map(|thread| &thread.runnable).collect();
-        let runnables = self.vm.new_object_array(RUNNABLE, &runnables)?;
-        let object = self.vm.new_object(JAVA_EXECUTOR, (&runnables, *next as i32))?;
-        let one = self.vm.prepare(self.run, (&object, 1))?;
-        self.schedule.rounds = Some(Rounds { object, one });
-        Ok(())
-    }
-
-    /// Lets go of the Java executor, and remembers whose turn it is.
-    fn reopen(&mut self) -> Result<()> {
-        if let Some(last) = self.ask_rounds::<i32>("lastIndex")? {
-            self.schedule.next = (last as usize + 1) % self.schedule.threads.len();
-            self.schedule.rounds = None;
+        if let Some(object) = Threads::of(&self.vm)?.java_executor.clone() {
+            let one = self.vm.prepare(self.run, (&object, 1))?;
+            self.schedule.rounds = Some(Rounds { object, one });
         }
         Ok(())
     }
 
-    /// Calls a short method of the Java executor, if there is one. A request to stop is left for the next call.
-    fn ask_rounds<R: FromGuest>(&mut self, method: &str) -> Result<Option<R>> {
-        let Some(rounds) = &self.schedule.rounds else { return Ok(None) };
-        let mut was_stopped = false;
-        loop {
-            match self.vm.call(&rounds.object, method, ()) {
-                Err(Error::Stopped) => was_stopped = true,
-                result => {
-                    if was_stopped {
-                        self.vm.stopper().stop();
-                    }
-                    return result.map(Some);
-                }
-            }
-        }
+    /// Calls a short method of the Java executor. A request to stop is left for the next call.
+    fn ask_rounds<R: FromGuest>(&mut self, method: &str) -> Result<R> {
+        self.vm.with_grace(|guest| {
+            let executor = java_executor(guest)?;
+            guest.call(&executor, method, ())
+        })
     }
 
-    fn last_thread(&mut self) -> Thread {
-        let last = self.ask_rounds::<i32>("lastIndex").ok().flatten();
-        self.schedule.threads[last.map_or(self.schedule.next, |index| index as usize)].clone()
+    /// The thread that has had the last turn, or else the one that will have the first.
+    fn last_thread(&mut self) -> ThreadId {
+        let ticket = self.ask_rounds::<i64>("lastTicket");
+        let first = self.threads().next().unwrap_or(ThreadId(0));
+        ticket.ok().and_then(|ticket| ticket.try_into().ok()).map_or(first, ThreadId)
     }
 
     /// For a step that was unwound without any `finally`. Its thread's frames are partly those of an earlier step.
@@ -280,13 +273,9 @@ impl Executor {
 
     #[cold]
     fn failure(&mut self, error: Error) -> Failure {
-        let Thread { id, runnable, .. } = self.last_thread();
-        Failure { thread: id, name: self.vm.class_name(&runnable).unwrap_or_default(), error }
-    }
-
-    fn index_of(&self, thread: ThreadId) -> Result<usize> {
-        let index = self.schedule.threads.binary_search_by_key(&thread, |thread| thread.id);
-        index.map_err(|_| Error::Usage(format!("the executor has no thread {}", thread.0)))
+        let thread = self.last_thread();
+        let name = self.runnable(thread).and_then(|runnable| self.vm.class_name(&runnable));
+        Failure { thread, name: name.unwrap_or_default(), error }
     }
 }
 
@@ -306,6 +295,6 @@ impl DerefMut for Executor {
 
 impl fmt::Debug for Executor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Executor").field("threads", &self.schedule.threads.len()).field("vm", &self.vm).finish()
+        f.debug_struct("Executor").field("threads", &self.threads().len()).field("vm", &self.vm).finish()
     }
 }

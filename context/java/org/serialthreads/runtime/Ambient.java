@@ -1,0 +1,52 @@
+package org.serialthreads.runtime;
+
+/** What a Java thread is doing with serial threads. A {@link JavaThread} borrows that of whoever steps it. */
+public final class Ambient {
+    private static final ThreadLocal<Ambient> CURRENT = new ThreadLocal<>();
+
+    /** A scheduler that has to know when yields come to it again. */
+    public interface Timing {
+        /** Yields have been passed over in the running thread's step. */
+        void tickweave$resume();
+    }
+
+    /** The innermost scheduler that is running. */
+    public Timing timing;
+    /** The calls of runToEnd() and cancel() that are under way inside that. */
+    public int passing;
+    /** What {@code SerialThreadManager.getThread()} gives, or the executor that knows. */
+    public Object current;
+    /** The iterator of a generator that is being stepped. */
+    public Object iterator;
+    /** The Java thread that this belongs to. */
+    public final Thread javaThread = Thread.currentThread();
+    /** What a computation has given, on its way to runToEnd(). */
+    Object result;
+    Cancellation cancellation;
+
+    private Ambient() {}
+
+    /** That of this Java thread. */
+    public static Ambient get() {
+        Ambient ambient = CURRENT.get();
+        if (ambient == null) CURRENT.set(ambient = new Ambient());
+        return ambient;
+    }
+
+    static void borrow(Ambient ambient) {
+        CURRENT.set(ambient);
+    }
+
+    /** What the run() of a computation ends with. */
+    public static void deliver(Object result) {
+        get().result = result;
+    }
+
+    /** Gives what was delivered last, and lets go of it. */
+    public static Object takeResult() {
+        Ambient ambient = get();
+        Object result = ambient.result;
+        ambient.result = null;
+        return result;
+    }
+}

@@ -1,0 +1,154 @@
+package org.serialthreads.runtime;
+
+import java.util.Arrays;
+import java.util.concurrent.SynchronousQueue;
+import org.serialthreads.context.IRunnable;
+import org.serialthreads.context.ThreadCancelledError;
+
+/** A thread of the {@code threads} strategy. It runs on a Java thread of its own, while whoever steps it waits. */
+public final class JavaThread extends Strand {
+    /** Not null from the first step to the end of run(). */
+    private Worker worker;
+    private ThreadCancelledError cancellation;
+
+    private JavaThread(IRunnable runnable) {
+        super(runnable);
+    }
+
+    /** A thread for a runnable that was rewritten with that strategy. */
+    public static Strand create(Woven runnable) {
+        return new JavaThread(runnable);
+    }
+
+    /** The body of an interrupt with this name. It throws on any other Java thread. */
+    public static void pause(String interrupt) {
+        checkCanPause(interrupt);
+        Worker worker = (Worker) Thread.currentThread();
+        worker.handOver(worker.outcomes, Boolean.TRUE);
+        worker.awaitStep();
+    }
+
+    /** Throws if {@link #pause} would. */
+    public static void checkCanPause(String interrupt) {
+        if (!(Thread.currentThread() instanceof Worker)) throw Faults.lostYield(interrupt);
+    }
+
+    private static final class Worker extends Thread {
+        /** The stepper's {@link Ambient}, perhaps followed by an error to throw. */
+        final SynchronousQueue<Object[]> steps = new SynchronousQueue<>();
+        /** Whether run() has yielded, or what it has thrown. */
+        final SynchronousQueue<Object> outcomes = new SynchronousQueue<>();
+        private final IRunnable code;
+
+        Worker(IRunnable code, String name) {
+            super(name);
+            this.code = code;
+            setDaemon(true);
+        }
+
+        @Override
+        public void run() {
+            Object outcome = Boolean.FALSE;
+            try {
+                awaitStep();
+                code.run();
+            } catch (Throwable failure) {
+                outcome = failure;
+            }
+            handOver(outcomes, outcome);
+        }
+
+        void awaitStep() {
+            Object[] step = receive(steps);
+            Ambient.borrow((Ambient) step[0]);
+            if (step[1] != null) throw (Error) step[1];
+        }
+
+        /** An interrupt of either Java thread is kept for later, since two threads must never run at once. */
+        <T> void handOver(SynchronousQueue<T> queue, T message) {
+            try {
+                queue.put(message);
+            } catch (InterruptedException e) {
+                handOver(queue, message);
+                currentThread().interrupt();
+            }
+        }
+
+        <T> T receive(SynchronousQueue<T> queue) {
+            try {
+                return queue.take();
+            } catch (InterruptedException e) {
+                T message = receive(queue);
+                currentThread().interrupt();
+                return message;
+            }
+        }
+    }
+
+    @Override
+    public boolean turn() {
+        begin();
+        try {
+            return end(!isCancelled() && runToYield());
+        } catch (Throwable failure) {
+            throw Strand.<Error>rethrow(fail(failure));
+        }
+    }
+
+    private boolean runToYield() {
+        if (worker == null) {
+            worker = new Worker(runnable(), getName());
+            worker.start();
+            state = 1;
+        }
+        Object[] step = {Ambient.get(), cancellation};
+        cancellation = null;
+        worker.handOver(worker.steps, step);
+        Object outcome = worker.receive(worker.outcomes);
+        if (outcome instanceof Throwable) throw Strand.<Error>rethrow(outcome);
+        return (Boolean) outcome;
+    }
+
+    @Override
+    boolean aim(ThreadCancelledError error) {
+        cancellation = error;
+        return true;
+    }
+
+    /** A suspended Java thread cannot end without running its handlers, so it stays parked. */
+    @Override
+    protected void forget() {
+        worker = null;
+    }
+
+    @Override
+    public StackTraceElement[] getStackTrace() {
+        StackTraceElement[] trace = worker == null ? new StackTraceElement[0] : worker.getStackTrace();
+        for (int i = 0; i < trace.length; i++) {
+            // The next frame is the interrupt, and the last is the worker's own.
+            if (Lead.is(trace[i], JavaThread.class, "pause")) return Arrays.copyOfRange(trace, Math.min(i + 2, trace.length - 1), trace.length - 1);
+        }
+        return new StackTraceElement[0];
+    }
+
+    @Override
+    public Strand another() {
+        return new JavaThread(runnable());
+    }
+
+    @Override
+    protected void trace(Trace trace) {
+        throw new IllegalStateException("The thread " + getName() + " is a real Java thread, whose place cannot be saved or"
+                + " restored. Rewrite with another strategy than `threads`.");
+    }
+
+    @Override
+    Slots firstFrame() {
+        return null;
+    }
+
+    @Override
+    Slots makeFirstFrame() {
+        return null;
+    }
+}
