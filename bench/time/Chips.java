@@ -7,11 +7,12 @@ import org.serialthreads.time.Scheduler;
 /**
  * A CPU and other chips on a scheduler. It prints the best time for a cycle of the CPU, and a checksum.
  *
- * <p>Arguments: {@code step}, {@code ahead} or the number of sleeping chips; then the CPU's rate, and those of the others.
+ * <p>Arguments: a mode, the CPU's rate, and those of the others. With {@code step}, all keep in step. With {@code follow},
+ * the others wait only for the CPU, and with {@code ahead} that runs ahead too. A number adds so many sleeping chips.
  * With {@code -Dallocation=true} it also counts bytes.
  */
 public final class Chips {
-    private static final int CYCLES = 4_000_000, RUNS = 25;
+    private static final int CYCLES = 4_000_000, RUNS = Integer.getInteger("runs", 25);
 
     /** The other chips add to it, and the CPU reads it. */
     private int bus;
@@ -118,13 +119,14 @@ public final class Chips {
     private void measure(String[] arguments) {
         Scheduler scheduler = new Scheduler();
         boolean runsAhead = arguments[0].equals("ahead");
+        boolean follow = runsAhead || arguments[0].equals("follow");
         Clock cpu = scheduler.clock(Long.parseLong(arguments[1]));
         cpu.start(runsAhead ? new AheadCpu(cpu) : new Cpu(cpu));
         for (int i = 2; i < arguments.length; i++) {
             Clock clock = scheduler.clock(Long.parseLong(arguments[i]));
-            clock.start(runsAhead ? new Follower(clock, cpu, i) : new Chip(clock, i));
+            clock.start(follow ? new Follower(clock, cpu, i) : new Chip(clock, i));
         }
-        int sleepers = runsAhead || arguments[0].equals("step") ? 0 : Integer.parseInt(arguments[0]);
+        int sleepers = follow || arguments[0].equals("step") ? 0 : Integer.parseInt(arguments[0]);
         for (int i = 0; i < sleepers; i++) {
             Clock clock = scheduler.clock(1_000_000);
             clock.start(new Sleeper(clock, 16_000 + 97 * i));

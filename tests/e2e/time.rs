@@ -32,6 +32,10 @@ fn random_machines_have_the_order_of_the_reference_scheduler() {
     let expected = on_hotspot(&project, &format!("Machine reference {seeds}"));
     assert!(expected.split(' ').next().unwrap().parse::<u64>().unwrap() > 100_000, "{expected}");
     assert_eq!(on_the_vm(&project, &format!("Machine alone {seeds}")), expected);
+    // These raise a signal, or stop, far ahead of the run's end.
+    for seeds in ["945 946", "1528 1529"] {
+        on_hotspot(&project, &format!("Machine reference {seeds}"));
+    }
     for strategy in ["frequent3", "trampoline", "threads"] {
         project.succeeds(&format!("rewrite classes -o out.jar --strategy {strategy}"));
         on_hotspot(&project, "Machine reference 0 10");

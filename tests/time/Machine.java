@@ -20,7 +20,7 @@ abstract class Machine {
     Machine(long seed) {
         dice = new Script(seed * 7919 + 1, 0, 0, 1);
         boolean isCoprime = seed % 8 == 1;
-        int chips = isCoprime ? 10 : seed % 16 == 2 ? 70 + dice.below(60) : 1 + dice.below(6) + (seed % 5 == 0 ? 9 : 0);
+        int chips = isCoprime ? 10 : seed % 16 == 2 ? 70 + dice.below(400) : 1 + dice.below(6) + (seed % 5 == 0 ? 9 : 0);
         family = isCoprime ? 1 : dice.below(4);
         firstSecond = seed % 3 == 1 ? CENTURY : 0;
         int variety = new int[] {0, 2, 30, 400, 1000}[dice.below(5)];

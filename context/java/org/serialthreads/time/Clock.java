@@ -111,7 +111,7 @@ public final class Clock extends ThreadHost implements Portable {
      * @param divider the crystal's cycles in one of this clock
      */
     public void setRate(long frequency, long divider) {
-        Scheduler.checkRate(frequency, divider);
+        Rates.check(frequency, divider);
         long common = Timebase.gcd(frequency, divider);
         if (frequency / common != timebase.frequency || divider / common != timebase.divider) {
             scheduler.changeRate(this, frequency, divider);
@@ -193,7 +193,10 @@ public final class Clock extends ThreadHost implements Portable {
     /** Not for other use. */
     public boolean tickweave$tick(long cycles) {
         if (limit == SUSPENDED || !isQuick(cycles)) return tickSlowly(cycles);
-        return mustYield(key += cycles * step);
+        long now = key += cycles * step;
+        if (now < limit && !stopRequested()) return false;
+        limit = SUSPENDED;
+        return true;
     }
 
     /** Not for other use. */
@@ -242,7 +245,7 @@ public final class Clock extends ThreadHost implements Portable {
 
     private boolean mustYield(long now) {
         long end = limit;
-        if (now < end && !scheduler.wantsAttention && !stopRequested()) return false;
+        if (now < end && !stopRequested()) return false;
         if (end == SUSPENDED) claim();
         limit = SUSPENDED;
         return true;

@@ -33,7 +33,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         }
     };
 
-    /** Makes the running thread give way at its next sync, and the window return. */
+    /** Makes the window return after the step that is under way. */
     boolean wantsAttention;
     /** Whether the run ends when the host of the embedded VM asks for a stop. */
     boolean isHosted;
@@ -44,13 +44,12 @@ public final class Scheduler implements Portable, Ambient.Timing {
     private volatile boolean isStopping;
 
     private long clocksMade;
-    /** Timebases to share, by a hash of their rate. */
-    private Timebase[] timebases;
+    private Rates rates;
     /** The present between steps. Also where {@link #present} puts that of a step. */
     private Moment idleTime, stepTime;
     /** The latest time at which a thread has ended or begun to wait. */
     private Moment latest;
-    private Moment stopTime;
+    private Moment stopTime, behindTime;
     private boolean hasStopTime;
     /** The end of the run, if {@link #horizonClock} is not null. */
     private Moment horizon;
@@ -83,11 +82,12 @@ public final class Scheduler implements Portable, Ambient.Timing {
         if (queue != null) return;
         queue = new EventQueue();
         window = new Window(this);
-        timebases = new Timebase[16];
+        rates = new Rates();
         idleTime = new Moment();
         stepTime = new Moment();
         latest = new Moment();
         stopTime = new Moment();
+        behindTime = new Moment();
         horizon = new Moment();
         deadlock = new Outcome("deadlock", this);
     }
@@ -110,9 +110,9 @@ public final class Scheduler implements Portable, Ambient.Timing {
      * @return the clock
      */
     public Clock clock(long frequency, long divider) {
-        checkRate(frequency, divider);
+        Rates.check(frequency, divider);
         if (clocksMade == EventQueue.MAX_CLOCKS) throw new IllegalStateException("a scheduler can make at most " + clocksMade + " clocks; use them again");
-        return new Clock(this, timebase(frequency, divider), clocksMade++);
+        return new Clock(this, rates.fromZero(frequency, divider), clocksMade++);
     }
 
     /**
@@ -156,7 +156,8 @@ public final class Scheduler implements Portable, Ambient.Timing {
             hasStopTime = true;
         }
         isStopping = true;
-        wantsAttention = true;
+        if (Ambient.get() == ambient) attend();
+        else wantsAttention = true;
     }
 
     /**
@@ -179,25 +180,9 @@ public final class Scheduler implements Portable, Ambient.Timing {
         return clocks;
     }
 
-    static void checkRate(long frequency, long divider) {
-        if (frequency <= 0 || divider <= 0) {
-            throw new IllegalArgumentException("a frequency and its divider must be positive, but are " + frequency + " and " + divider);
-        }
-    }
-
-    private Timebase timebase(long frequency, long divider) {
-        long common = divider == 1 ? 1 : Timebase.gcd(frequency, divider);
-        frequency /= common;
-        divider /= common;
-        int index = (int) ((frequency * 31 + divider) * 0x9E3779B97F4A7C15L >>> 60);
-        Timebase known = timebases[index];
-        if (known != null && known.frequency == frequency && known.divider == divider) return known;
-        return timebases[index] = new Timebase(frequency, divider);
-    }
-
     Timebase shared(Timebase timebase) {
         initialise();
-        return timebase.firstCycle == 0 ? timebase(timebase.frequency, timebase.divider) : timebase;
+        return rates.shared(timebase);
     }
 
     // Running
@@ -324,7 +309,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         window.close(queue, running);
         patience = window.turns >= WORTHWHILE_STEPS ? 0 : Math.min(MAX_PATIENCE, 2 * patience + 1);
         stepsToWindow = patience;
-        wantsAttention = true;
+        attend();
     }
 
     private void beginStep(Clock clock) {
@@ -375,6 +360,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         else if (horizonClock != null) idleTime.reach(horizon.timebase, horizon.cycle);
         else idleTime.reach(latest.timebase, latest.cycle);
         // A thread that has stopped the run may have been ahead.
+        if (hasStopTime && horizonClock != null && idleTime.compare(horizon.timebase, horizon.cycle) > 0) idleTime.set(horizon);
         if (next != null && idleTime.compare(next.timebase, next.count()) > 0) idleTime.set(next.timebase, next.count());
         hasLasted = leader != null && leader.isDue() && leader.count() - leadersStart >= Lead.WORTHWHILE_TURNS;
         Outcome outcome = isStopped ? Outcome.STOPPED : horizonClock != null ? Outcome.REACHED : queue.count == 0 ? Outcome.FINISHED : deadlock;
@@ -384,6 +370,13 @@ public final class Scheduler implements Portable, Ambient.Timing {
         ambient = null;
         lead = null;
         return outcome;
+    }
+
+    /** Makes the running thread give way at its next sync, and the window return. */
+    private void attend() {
+        wantsAttention = true;
+        Clock clock = running();
+        if (clock != null && clock.limit > 0) clock.limit = 0;
     }
 
     // For clocks and signals
@@ -400,10 +393,14 @@ public final class Scheduler implements Portable, Ambient.Timing {
         return stepTime;
     }
 
-    /** The earliest clock that can go on, if it is behind a time. */
-    Clock firstBefore(Moment time) {
-        Clock first = running() == null ? null : first();
-        return first != null && time.compare(first.timebase, first.count()) > 0 ? first : null;
+    /** The earliest time at which another thread, or whoever has called the run, can still act, if that is before a time. */
+    Moment firstBefore(Moment time) {
+        if (running() == null) return null;
+        Clock first = first();
+        if (first != null && isBeforeHorizon(first)) behindTime.set(first.timebase, first.count());
+        else if (horizonClock != null) behindTime.set(horizon);
+        else return null;
+        return time.compare(behindTime.timebase, behindTime.cycle) > 0 ? behindTime : null;
     }
 
     /** Whether the running code's yields go to runToEnd() or cancel(), and not to this scheduler. */
@@ -456,7 +453,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
     private void changeMembers() {
         closeWindow();
         window.forget();
-        wantsAttention = true;
+        attend();
     }
 
     private long ownPresent(Clock clock) {
@@ -487,7 +484,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         clock.base = cycle;
         if (window.isOpen) window.give(clock);
         else if (clock.isDue()) queue.add(clock);
-        wantsAttention = true;
+        attend();
     }
 
     /** Makes the running thread wait, at most until {@code deadline}. */
@@ -501,7 +498,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         clock.signal = signal;
         signal.link(clock);
         if (window.isOpen) window.give(clock);
-        wantsAttention = true;
+        attend();
     }
 
     private static void endWait(Clock clock) {

@@ -28,8 +28,8 @@ public final class Signal implements Portable {
     public void raise() {
         scheduler.completeLoad();
         Moment now = scheduler.present();
-        Clock behind = scheduler.firstBefore(now);
-        if (behind == null) firstAhead = endAhead = 0;
+        Moment behind = scheduler.firstBefore(now);
+        if (behind == null) firstAhead = firstAfter(now.timebase, now.cycle);
         else remember(now, behind);
         for (Clock waiter = firstWaiter, next; waiter != null; waiter = next) {
             next = waiter.nextWaiter;
@@ -42,9 +42,9 @@ public final class Signal implements Portable {
         }
     }
 
-    private void remember(Moment now, Clock behind) {
+    private void remember(Moment now, Moment behind) {
         if (ahead == null) ahead = new ArrayList<>();
-        firstAhead = firstAfter(behind.timebase, behind.count());
+        firstAhead = firstAfter(behind.timebase, behind.cycle);
         if (firstAhead > endAhead / 2) {
             for (int i = firstAhead; i < endAhead; i++) ahead.get(i - firstAhead).set(ahead.get(i));
             endAhead -= firstAhead;

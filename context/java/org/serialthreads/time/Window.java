@@ -223,20 +223,26 @@ final class Window {
             current = rank;
             Clock clock;
             boolean goesOn;
-            switch (rank) {
-                case 0: (clock = c0).limit = first; goesOn = t0.turn(); break;
-                case 1: (clock = c1).limit = first; goesOn = t1.turn(); break;
-                case 2: (clock = c2).limit = first; goesOn = t2.turn(); break;
-                case 3: (clock = c3).limit = first; goesOn = t3.turn(); break;
-                case 4: (clock = c4).limit = first; goesOn = t4.turn(); break;
-                case 5: (clock = c5).limit = first; goesOn = t5.turn(); break;
-                case 6: (clock = c6).limit = first; goesOn = t6.turn(); break;
-                case 7: (clock = c7).limit = first; goesOn = t7.turn(); break;
-                case 8: (clock = c8).limit = first; goesOn = t8.turn(); break;
-                case 9: (clock = c9).limit = first; goesOn = t9.turn(); break;
-                case 10: (clock = c10).limit = first; goesOn = t10.turn(); break;
-                case 11: (clock = c11).limit = first; goesOn = t11.turn(); break;
-                default: (clock = members[rank]).limit = first; goesOn = clock.thread.turn();
+            // HotSpot would make a larger switch an indirect jump, which is predicted far worse.
+            if (rank < 6) {
+                switch (rank) {
+                    case 0: (clock = c0).limit = first; goesOn = t0.turn(); break;
+                    case 1: (clock = c1).limit = first; goesOn = t1.turn(); break;
+                    case 2: (clock = c2).limit = first; goesOn = t2.turn(); break;
+                    case 3: (clock = c3).limit = first; goesOn = t3.turn(); break;
+                    case 4: (clock = c4).limit = first; goesOn = t4.turn(); break;
+                    default: (clock = c5).limit = first; goesOn = t5.turn();
+                }
+            } else {
+                switch (rank) {
+                    case 6: (clock = c6).limit = first; goesOn = t6.turn(); break;
+                    case 7: (clock = c7).limit = first; goesOn = t7.turn(); break;
+                    case 8: (clock = c8).limit = first; goesOn = t8.turn(); break;
+                    case 9: (clock = c9).limit = first; goesOn = t9.turn(); break;
+                    case 10: (clock = c10).limit = first; goesOn = t10.turn(); break;
+                    case 11: (clock = c11).limit = first; goesOn = t11.turn(); break;
+                    default: (clock = members[rank]).limit = first; goesOn = clock.thread.turn();
+                }
             }
             if (!goesOn || owner.wantsAttention || stopRequested() && owner.isHosted) {
                 turns += made + 1;
