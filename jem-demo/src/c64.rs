@@ -1,5 +1,7 @@
 //! Drives the Java machine from Rust, one [`Executor::tick`] a cycle.
 
+mod state;
+
 use context::{Executor, Status};
 use vm::{Array, Builder, Object};
 
@@ -33,6 +35,7 @@ pub struct Controls {
 struct Host {
     cycles: u64,
     exit_code: Option<u8>,
+    has_roms: bool,
     basic_is_ready: bool,
     program: Option<Program>,
     /// The program, once it has been loaded.
@@ -49,7 +52,6 @@ pub struct C64 {
     executor: Executor,
     machine: Object,
     ram: Array<u8>,
-    has_roms: bool,
     host: Host,
 }
 
@@ -65,7 +67,7 @@ impl C64 {
         for (address, bytes) in &roms.0 {
             c64.burn(*address, bytes)?;
         }
-        c64.has_roms = true;
+        c64.host.has_roms = true;
         c64.host.program = program;
         Ok(c64)
     }
@@ -87,7 +89,7 @@ impl C64 {
             executor.spawn(&chip)?;
         }
         let ram = executor.call(&machine, "ram", ())?;
-        Ok(Self { executor, machine, ram, has_roms: false, host: Host::default() })
+        Ok(Self { executor, machine, ram, host: Host::default() })
     }
 
     fn burn(&mut self, address: usize, bytes: &[u8]) -> Result<(), Error> {
@@ -114,13 +116,13 @@ impl C64 {
 
     /// Why BASIC or the program has not started, if it has not.
     pub fn failure_to_start(&self) -> Result<Option<String>, Error> {
-        let Host { cycles, basic_is_ready, program, started, exit_code, .. } = &self.host;
+        let Host { cycles, has_roms, basic_is_ready, program, started, exit_code, .. } = &self.host;
         if let Some(program) = started.as_ref().filter(|_| exit_code.is_none()) {
             return Ok(basic::failure_to_start(program, self.ram()?));
         }
         let consequence = if program.is_some() { ", so the program was never loaded" } else { "" };
         let cure = "Run it for longer, or check that the ROMs are a C64's, and one set";
-        let is_waiting = self.has_roms && !basic_is_ready && exit_code.is_none();
+        let is_waiting = *has_roms && !basic_is_ready && exit_code.is_none();
         Ok(is_waiting.then(|| format!("BASIC did not print READY in {cycles} cycles{consequence}. {cure}")))
     }
 
@@ -152,7 +154,7 @@ impl C64 {
     /// Input changes only here, so a run does not depend on how it is split into calls.
     fn start_frame(&mut self) -> Result<(), Error> {
         let (host, ram) = (&mut self.host, self.executor.slice_mut(&self.ram)?);
-        if self.has_roms && !host.basic_is_ready {
+        if host.has_roms && !host.basic_is_ready {
             host.basic_is_ready = basic::shows_prompt(ram);
             if let Some(program) = host.program.take_if(|_| host.basic_is_ready) {
                 basic::start(&program, ram);
@@ -164,7 +166,7 @@ impl C64 {
             }
         }
         // The KERNAL drops keys when it has ten waiting.
-        let may_press = !self.has_roms || host.basic_is_ready && !(9..=10).contains(&ram[KEY_COUNT]);
+        let may_press = !host.has_roms || host.basic_is_ready && !(9..=10).contains(&ram[KEY_COUNT]);
         let Controls { keys, joysticks, restore } = host.controls;
         let keys = keys | host.typist.next_frame(may_press);
         let input = (keys as i64, i32::from(joysticks[0] & 0x1F), i32::from(joysticks[1] & 0x1F), restore);
@@ -215,7 +217,7 @@ impl C64 {
     }
 
     pub(crate) fn has_roms(&self) -> bool {
-        self.has_roms
+        self.host.has_roms
     }
 
     pub(crate) fn typist(&mut self) -> &mut Typist {

@@ -1,8 +1,8 @@
-//! The files that a user hands to the machine: ROMs, programs and memory images.
+//! The files that a user hands to the machine, which are ROMs, programs and memory images, and those that it writes.
 
 use std::{
     fs::{self, File},
-    io::Read,
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -127,6 +127,10 @@ impl Program {
         Ok(Self { address: 0, bytes })
     }
 
+    pub(crate) fn to_prg(&self) -> Vec<u8> {
+        [&(self.address as u16).to_le_bytes()[..], &self.bytes].concat()
+    }
+
     pub(crate) fn copy_to(&self, ram: &mut [u8]) {
         ram[self.address..][..self.bytes.len()].copy_from_slice(&self.bytes);
     }
@@ -139,4 +143,19 @@ fn read_small(path: &Path) -> Result<Vec<u8>, Error> {
         .and_then(|file| file.take(ADDRESS_SPACE as u64 + 3).read_to_end(&mut bytes))
         .map_err(Error::io(path))?;
     Ok(bytes)
+}
+
+/// Writes a file whole or not at all. A device or a pipe is written as it is.
+pub(crate) fn write_whole(path: &Path, contents: &[u8]) -> Result<(), Error> {
+    let write = || -> io::Result<()> {
+        if path.exists() && !path.is_file() {
+            return fs::write(path, contents);
+        }
+        let mut file =
+            tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
+        file.write_all(contents)?;
+        file.as_file().sync_all()?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    write().map_err(Error::io(path))
 }

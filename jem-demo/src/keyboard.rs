@@ -58,28 +58,29 @@ pub fn chord(character: char) -> Option<Chord> {
 }
 
 #[derive(Clone, Copy)]
-enum Stroke {
-    Press(Chord),
-    Release(Chord),
+pub struct Stroke {
+    pub chord: Chord,
+    /// If not, it is a release.
+    pub is_press: bool,
 }
 
 /// Applies presses and releases one at a time, however quickly they came.
 #[derive(Clone, Default)]
 pub struct Typist {
-    waiting: VecDeque<Stroke>,
-    held: Vec<Chord>,
-    frames_to_wait: u8,
+    pub waiting: VecDeque<Stroke>,
+    pub held: Vec<Chord>,
+    pub frames_to_wait: u8,
 }
 
 impl Typist {
     const FRAMES_PER_STROKE: u8 = 2;
 
     pub fn press(&mut self, chord: Chord) {
-        self.waiting.push_back(Stroke::Press(chord));
+        self.waiting.push_back(Stroke { chord, is_press: true });
     }
 
     pub fn release(&mut self, chord: Chord) {
-        self.waiting.push_back(Stroke::Release(chord));
+        self.waiting.push_back(Stroke { chord, is_press: false });
     }
 
     pub fn is_idle(&self) -> bool {
@@ -89,14 +90,15 @@ impl Typist {
     /// The keys that are down during the next frame. No new one goes down unless `may_press`.
     pub fn next_frame(&mut self, may_press: bool) -> Chord {
         self.frames_to_wait = self.frames_to_wait.saturating_sub(1);
-        let allowed = |stroke: &mut Stroke| may_press || matches!(stroke, Stroke::Release(_));
+        let allowed = |stroke: &mut Stroke| may_press || !stroke.is_press;
         if self.frames_to_wait == 0
             && let Some(stroke) = self.waiting.pop_front_if(allowed)
         {
             self.frames_to_wait = Self::FRAMES_PER_STROKE;
-            match stroke {
-                Stroke::Press(chord) => self.held.push(chord),
-                Stroke::Release(chord) => self.held.retain(|&held| held != chord),
+            if stroke.is_press {
+                self.held.push(stroke.chord);
+            } else {
+                self.held.retain(|&held| held != stroke.chord);
             }
         }
         // When strokes overlap, the later one decides about shift.

@@ -26,7 +26,7 @@ pub use error::Error;
 pub use files::{Program, Roms};
 pub use flat::{FlatMachine, Halt};
 pub use picture::{PALETTE, Picture};
-pub use window::Window;
+pub use window::{Pace, Window};
 
 /// The C64's class files, as the compiler made them. `tickweave.c64.Demo` has a `main`.
 pub static CLASSES: javac::Embedded = include!(concat!(env!("OUT_DIR"), "/classes.rs"));

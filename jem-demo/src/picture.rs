@@ -1,12 +1,8 @@
 //! The visible part of a frame.
 
-use std::{
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::path::Path;
 
-use crate::Error;
+use crate::{Error, files::write_whole};
 
 /// The sixteen colours as 0xRRGGBB, after Philip Timmermann's Colodore measurements.
 pub const PALETTE: [u32; 16] = [
@@ -40,22 +36,14 @@ impl Picture {
 
     /// Writes a PNG file, whole or not at all.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        let write = || -> io::Result<()> {
-            let mut encoded = Vec::new();
-            let mut encoder = png::Encoder::new(&mut encoded, Self::WIDTH as u32, Self::HEIGHT as u32);
-            encoder.set_color(png::ColorType::Indexed);
-            encoder.set_palette(
-                PALETTE.iter().flat_map(|colour| colour.to_be_bytes().into_iter().skip(1)).collect::<Vec<_>>(),
-            );
-            encoder.write_header()?.write_image_data(&self.pixels)?;
-            if path.exists() && !path.is_file() {
-                return fs::write(path, encoded);
-            }
-            let mut file =
-                tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| fs::File::create_new(path))?;
-            file.write_all(&encoded)?;
-            Ok(file.persist(path).map(drop)?)
-        };
-        write().map_err(Error::io(path))
+        let mut encoded = Vec::new();
+        let mut encoder = png::Encoder::new(&mut encoded, Self::WIDTH as u32, Self::HEIGHT as u32);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(
+            PALETTE.iter().flat_map(|colour| colour.to_be_bytes().into_iter().skip(1)).collect::<Vec<_>>(),
+        );
+        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&self.pixels));
+        written.map_err(|error| Error::io(path)(error.into()))?;
+        write_whole(path, &encoded)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, VecDeque},
+    path::PathBuf,
     sync::mpsc::{self, Receiver, Sender},
     thread,
     time::{Duration, Instant},
@@ -23,6 +24,8 @@ const FRAMES_PER_SNAPSHOT: u64 = 3;
 const SNAPSHOTS: usize = 200;
 /// The keys that move a joystick, in the order of its bits.
 const JOYSTICK: [Key; 5] = [Key::Up, Key::Down, Key::Left, Key::Right, Key::LeftCtrl];
+const SAVE: Key = Key::F11;
+const LOAD: Key = Key::PageDown;
 
 enum Event {
     Key(Key, bool),
@@ -51,14 +54,24 @@ pub struct Window {
     held: HashMap<Key, Chord>,
     /// The port whose joystick the arrow keys move.
     joystick: Option<usize>,
-    history: VecDeque<(Snapshot, Duration)>,
-    /// The real time that the machine took to get where it is.
-    elapsed: Duration,
+    history: VecDeque<(Snapshot, Pace)>,
+    pace: Pace,
+    /// What the keys for saving and loading use.
+    state_file: PathBuf,
+}
+
+/// The cycles that have been run and not rewound, and the real time that they took.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Pace {
+    /// The cycles.
+    pub cycles: u64,
+    /// The time.
+    pub elapsed: Duration,
 }
 
 impl Window {
-    /// Opens one. Fails where there is no display.
-    pub fn open() -> Result<Self, Error> {
+    /// Opens one. Fails where there is no display. Its keys save to `state_file`, and load from it.
+    pub fn open(state_file: PathBuf) -> Result<Self, Error> {
         let options = WindowOptions {
             scale: Scale::X2,
             scale_mode: ScaleMode::AspectRatioStretch,
@@ -75,15 +88,15 @@ impl Window {
             held: HashMap::new(),
             joystick: None,
             history: VecDeque::new(),
-            elapsed: Duration::ZERO,
+            pace: Pace::default(),
+            state_file,
         })
     }
 
-    /// Runs the machine until the window is closed, the program exits, or the machine's clock reaches `last_cycle`.
-    /// Gives the real time that it took, without what was rewound.
-    pub fn run(mut self, machine: &mut C64, last_cycle: u64) -> Result<Duration, Error> {
+    /// Runs the machine until the window is closed, the program exits, or it has run so many cycles.
+    pub fn run(mut self, machine: &mut C64, cycles: u64) -> Result<Pace, Error> {
         let mut due = Instant::now();
-        while self.window.is_open() && machine.exit_code().is_none() && machine.cycles() < last_cycle {
+        while self.window.is_open() && machine.exit_code().is_none() && self.pace.cycles < cycles {
             if !self.take_input(machine) {
                 break;
             }
@@ -92,7 +105,10 @@ impl Window {
                 self.rewind(machine)?;
             } else {
                 self.remember(machine);
-                machine.run(CYCLES_PER_FRAME.min(last_cycle - machine.cycles()))?;
+                // A loaded machine may be in the middle of a frame.
+                let start = machine.cycles();
+                machine.run((CYCLES_PER_FRAME - start % CYCLES_PER_FRAME).min(cycles - self.pace.cycles))?;
+                self.pace.cycles += machine.cycles() - start;
             }
             let pixels: Vec<u32> =
                 machine.picture()?.pixels.iter().map(|&colour| PALETTE[usize::from(colour)]).collect();
@@ -103,10 +119,10 @@ impl Window {
                 due = Instant::now();
             }
             if !self.is_down(Key::F9) {
-                self.elapsed += frame_start.elapsed();
+                self.pace.elapsed += frame_start.elapsed();
             }
         }
-        Ok(self.elapsed)
+        Ok(self.pace)
     }
 
     fn remember(&mut self, machine: &mut C64) {
@@ -114,18 +130,30 @@ impl Window {
             if self.history.len() == SNAPSHOTS {
                 self.history.pop_front();
             }
-            self.history.push_back((machine.snapshot(), self.elapsed));
+            self.history.push_back((machine.snapshot(), self.pace));
         }
     }
 
     fn rewind(&mut self, machine: &mut C64) -> Result<(), Error> {
-        if let Some((snapshot, elapsed)) = self.history.pop_back() {
+        if let Some((snapshot, pace)) = self.history.pop_back() {
             machine.restore(&snapshot)?;
-            self.elapsed = elapsed;
+            self.pace = pace;
             // The keys of that moment would stay down, since their release is in the future that is now gone.
             *machine.typist() = Typist::default();
         }
         Ok(())
+    }
+
+    /// A failure is only reported, since ending the run would lose the machine.
+    fn save_or_load(&self, machine: &mut C64, key: Key) {
+        let (verb, result) = match key {
+            SAVE => ("saved", machine.save_state(&self.state_file)),
+            _ => ("loaded", machine.load_state(&self.state_file).map(|()| *machine.typist() = Typist::default())),
+        };
+        match result {
+            Ok(()) => eprintln!("{verb} {}", self.state_file.display()),
+            Err(error) => eprintln!("warning: {error}"),
+        }
     }
 
     /// Tells whether to go on.
@@ -174,6 +202,9 @@ impl Window {
         if self.is_down(key) {
             return;
         }
+        if key == SAVE || key == LOAD {
+            self.save_or_load(machine, key);
+        }
         if key == Key::F10 {
             self.joystick = match self.joystick {
                 None => Some(1),
@@ -205,7 +236,7 @@ impl Window {
 
 fn title(joystick: Option<usize>) -> String {
     let arrows = joystick.map_or("cursor".into(), |port| format!("joystick {}", port + 1));
-    format!("tickweave C64 - F9 rewind, F10 arrows: {arrows}, F12 quit")
+    format!("tickweave C64 - F9 rewind, F10 arrows: {arrows}, F11 save, Page Down load, F12 quit")
 }
 
 fn special_chord(key: Key) -> Option<Chord> {

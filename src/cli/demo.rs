@@ -2,12 +2,12 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use jem_demo::{C64, CYCLES_PER_SECOND, FlatMachine, Halt, Program, Roms, Window};
+use jem_demo::{C64, CYCLES_PER_SECOND, FlatMachine, Halt, Pace, Program, Roms, Window};
 use tickweave::vm::{Builder, Jit};
 
 use super::{Status, options::StrategyOptions};
@@ -17,6 +17,7 @@ const DEFAULT_CYCLES: u64 = 20_000_000;
 const DEFAULT_PROGRAM_CYCLES: u64 = 300_000_000;
 const CYCLES_PER_UPDATE: u64 = 200_000;
 const DEFAULT_SCREENSHOT: &str = "tickweave-demo.png";
+const DEFAULT_STATE_FILE: &str = "tickweave-demo.state";
 
 /// Runs a Commodore 64 whose chips are Java serial threads
 #[derive(Args)]
@@ -38,6 +39,12 @@ pub struct Demo {
     /// Saves the screen at the end [default when headless: tickweave-demo.png]
     #[arg(long, value_name = "FILE.png")]
     screenshot: Option<PathBuf>,
+    /// Starts from a save state, which has the ROMs and the program
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["prg", "roms", "flat"])]
+    load_state: Option<PathBuf>,
+    /// Saves the machine's state at the end
+    #[arg(long, value_name = "FILE", conflicts_with = "flat")]
+    save_state: Option<PathBuf>,
     /// Runs the processor alone on this image of its memory, until an instruction jumps to itself
     #[arg(long, value_name = "IMAGE", requires = "start", conflicts_with_all = ["prg", "roms", "text", "screenshot"])]
     flat: Option<PathBuf>,
@@ -68,20 +75,26 @@ impl Demo {
     }
 
     fn machine(&self, vm: Builder) -> Result<C64, Box<dyn std::error::Error>> {
-        if self.prg.is_none() && self.roms.is_none() && self.text.is_none() {
-            return Ok(C64::demo(vm)?);
-        }
-        let program = self.prg.as_deref().map(Program::read_prg).transpose()?;
-        let mut c64 = C64::with_roms(vm, &Roms::find(self.roms.as_deref())?, program)?;
+        let mut c64 = if let Some(path) = &self.load_state {
+            let mut c64 = C64::demo(vm)?;
+            c64.load_state(path)?;
+            c64
+        } else if self.prg.is_none() && self.roms.is_none() && self.text.is_none() {
+            C64::demo(vm)?
+        } else {
+            let program = self.prg.as_deref().map(Program::read_prg).transpose()?;
+            C64::with_roms(vm, &Roms::find(self.roms.as_deref())?, program)?
+        };
         c64.type_lines(self.text.as_deref().unwrap_or_default())?;
         Ok(c64)
     }
 
     fn run_c64(&self, mut c64: C64) -> Status {
         let no_window = |error: &_| eprintln!("Running headless, since no window can be opened ({error})");
-        let window = if self.headless { None } else { Window::open().inspect_err(no_window).ok() };
+        let state_file = self.save_state.clone().or(self.load_state.clone()).unwrap_or(DEFAULT_STATE_FILE.into());
+        let window = if self.headless { None } else { Window::open(state_file).inspect_err(no_window).ok() };
         let default_screenshot = window.is_none().then_some(Path::new(DEFAULT_SCREENSHOT));
-        let elapsed = match window {
+        let pace = match window {
             Some(window) => window.run(&mut c64, self.cycles.unwrap_or(u64::MAX))?,
             None => self.run_headless(&mut c64)?,
         };
@@ -96,6 +109,12 @@ impl Demo {
             writeln!(io::stdout(), "$D7FF = {code}")?;
         }
         let mut saved = Ok(());
+        if let Some(path) = &self.save_state {
+            match c64.save_state(path) {
+                Ok(()) => writeln!(io::stdout(), "state: {}", path.display())?,
+                Err(error) => saved = Err(error),
+            }
+        }
         if let Some(path) = self.screenshot.as_deref().or(default_screenshot) {
             match c64.picture()?.save(path) {
                 Ok(()) => writeln!(io::stdout(), "screenshot: {}", path.display())?,
@@ -103,25 +122,25 @@ impl Demo {
                 Err(error) => saved = Err(error),
             }
         }
-        report(c64.cycles(), elapsed, c64.checksum()?)?;
+        report(c64.cycles(), pace, c64.checksum()?)?;
         saved?;
         Ok(c64.exit_code().unwrap_or(0).into())
     }
 
-    fn run_headless(&self, c64: &mut C64) -> Result<Duration, jem_demo::Error> {
-        let started = Instant::now();
+    fn run_headless(&self, c64: &mut C64) -> Result<Pace, jem_demo::Error> {
+        let (started, first) = (Instant::now(), c64.cycles());
         let default = if self.prg.is_some() { DEFAULT_PROGRAM_CYCLES } else { DEFAULT_CYCLES };
-        let mut end = self.cycles.unwrap_or(default);
+        let mut end = first + self.cycles.unwrap_or(default);
         let progress = progress("{wide_bar} {human_pos} of {human_len} cycles, {eta} left");
         while c64.cycles() < end && c64.exit_code().is_none() {
             c64.run(CYCLES_PER_UPDATE.min(end - c64.cycles()))?;
             if self.cycles.is_none() && c64.is_typing() {
                 end = c64.cycles() + default;
             }
-            progress.set_length(end);
-            progress.set_position(c64.cycles());
+            progress.set_length(end - first);
+            progress.set_position(c64.cycles() - first);
         }
-        Ok(started.elapsed())
+        Ok(Pace { cycles: c64.cycles() - first, elapsed: started.elapsed() })
     }
 
     fn run_flat(&self, mut machine: FlatMachine) -> Status {
@@ -138,7 +157,8 @@ impl Demo {
             Some(Halt::Jammed(address)) => writeln!(io::stdout(), "jammed at ${address:04X}")?,
             None => writeln!(io::stdout(), "still running")?,
         }
-        report(machine.cycles(), started.elapsed(), machine.checksum()?)?;
+        let pace = Pace { cycles: machine.cycles(), elapsed: started.elapsed() };
+        report(machine.cycles(), pace, machine.checksum()?)?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -149,8 +169,8 @@ fn progress(template: &str) -> ProgressBar {
     ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-fn report(cycles: u64, elapsed: Duration, checksum: u64) -> io::Result<()> {
-    let hertz = cycles as f64 / elapsed.as_secs_f64().max(1e-9);
+fn report(cycles: u64, pace: Pace, checksum: u64) -> io::Result<()> {
+    let hertz = pace.cycles as f64 / pace.elapsed.as_secs_f64().max(1e-9);
     let (megahertz, ratio) = (hertz / 1e6, hertz / CYCLES_PER_SECOND as f64);
     writeln!(
         io::stdout(),

@@ -40,7 +40,7 @@ fn the_tutorial_works() {
             }
         }
     }
-    assert_eq!(checked, 5);
+    assert_eq!(checked, 6);
 }
 
 #[test]

@@ -19,12 +19,19 @@ pub fn trials() -> Vec<Trial> {
     let plain = trials![
         the_demo_needs_no_files,
         the_documented_commands_run_it_on_hotspot,
+        a_state_goes_from_hotspot_to_the_vm_and_back,
+        a_bad_state_is_explained_and_none_is_left_half_written,
         flat_images_run_to_their_trap,
         bad_files_and_arguments_are_explained
     ];
     let with_roms = needing(
         &[Roms::OPEN_ROMS],
-        trials![programs_exit_through_d7ff, what_does_not_start_is_explained, typed_text_reaches_basic],
+        trials![
+            programs_exit_through_d7ff,
+            a_state_has_the_roms_and_what_is_still_to_come,
+            what_does_not_start_is_explained,
+            typed_text_reaches_basic
+        ],
     );
     let with_display = needing(&[Roms::OPEN_ROMS, "Xvfb", "xdotool"], trials![the_window_takes_keys]);
     [plain, with_roms, with_display].into_iter().flatten().collect()
@@ -34,9 +41,16 @@ fn demo(folder: &Path, arguments: &[&str]) -> Assert {
     tickweave(folder).args(["demo", "--headless"]).args(arguments).assert()
 }
 
+fn checksum(report: String) -> String {
+    report.lines().find(|line| line.starts_with("checksum: ")).unwrap().to_string()
+}
+
+fn words(line: &str) -> Vec<&str> {
+    line.split(' ').collect()
+}
+
 fn the_demo_needs_no_files() {
     let folder = folder();
-    let checksum = |text: String| text.lines().find(|line| line.starts_with("checksum: ")).unwrap().to_string();
     let named = demo(folder.path(), &["--cycles", "0.3M", "--screenshot", "my shot.png", "--strategy", "hybrid"]);
     let first = checksum(expect(named, 0, &["screenshot: my shot.png\ncycles: 300000\nspeed: ", " MHz"]));
     let picture = fs::read(folder.path().join("my shot.png")).unwrap();
@@ -58,6 +72,46 @@ fn the_documented_commands_run_it_on_hotspot() {
             if program == "java" { (Jdk::find().unwrap().tool("java"), checksum) } else { (BINARY.into(), "") };
         expect(Command::new(path).current_dir(&folder).args(arguments.split(' ')).assert(), 0, &[printed]);
     }
+}
+
+fn a_state_goes_from_hotspot_to_the_vm_and_back() {
+    let folder = folder();
+    for line in ["demo --save-classes c64.jar", "rewrite c64.jar --bundle-runtime -o woven.jar"] {
+        tickweave(folder.path()).args(words(line)).assert().success();
+    }
+    let on_hotspot = |arguments| {
+        let mut java = Command::new(Jdk::find().unwrap().tool("java"));
+        java.current_dir(&folder).args(["-cp", "woven.jar", "tickweave.c64.Demo"]).args(words(arguments)).assert()
+    };
+    expect(on_hotspot("100001 --save-state first"), 0, &[]);
+    let on_the_vm = words("--cycles 100002 --load-state first --save-state second --strategy trampoline");
+    expect(demo(folder.path(), &on_the_vm), 0, &["state: second\n", "cycles: 200003\n"]);
+    let undisturbed = checksum(expect(demo(folder.path(), &["--cycles", "300006"]), 0, &[]));
+    expect(on_hotspot("100003 --load-state second"), 0, &["cycles: 300006\n", &undisturbed]);
+}
+
+fn a_bad_state_is_explained_and_none_is_left_half_written() {
+    let folder = folder();
+    let run = |line| demo(folder.path(), &words(line));
+    expect(run("--cycles 9 --save-state good"), 0, &[]);
+    let good = fs::read(folder.path().join("good")).unwrap();
+    write(folder.path().join("short"), &good[..good.len() / 2]);
+    expect(run("--load-state short --save-state good"), 1, &["short cannot be loaded. The save state is truncated"]);
+    expect(run("--load-state tickweave-demo.png"), 1, &["This is not a save state"]);
+    expect(run("--load-state missing"), 1, &["missing: "]);
+    expect(run("--cycles 9 --save-state nowhere/state"), 1, &["checksum: ", "state: "]);
+    expect(run("--load-state good game.prg"), 2, &["cannot be used with"]);
+    assert_eq!(fs::read(folder.path().join("good")).unwrap(), good);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+}
+
+fn a_state_has_the_roms_and_what_is_still_to_come() {
+    let folder = folder();
+    write(folder.path().join("store.prg"), assemble("* = $c000\n lda #41\n sta 2\n rts").unwrap());
+    let run = |line| demo(folder.path(), &words(line));
+    let undisturbed = checksum(expect(run("store.prg --type poke55295,peek(2)"), 41, &[]));
+    expect(run("store.prg --type poke55295,peek(2) --cycles 1001 --save-state early"), 0, &[]);
+    expect(run("--load-state early"), 41, &[&undisturbed]);
 }
 
 fn flat_images_run_to_their_trap() {
@@ -169,16 +223,22 @@ fn the_window_takes_keys() {
     let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
 
     let mut demo = Command::new(BINARY);
-    demo.args(["demo", "--roms", Roms::OPEN_ROMS, "--cycles", "20M"]).env("DISPLAY", &display);
+    let folder = folder();
+    demo.args(["demo", "--roms", Roms::OPEN_ROMS, "--cycles", "20M"]).env("DISPLAY", &display).current_dir(&folder);
     let demo = demo.stdout(Stdio::piped()).spawn().unwrap();
     let xdotool = |commands: &str| {
         let mut xdotool = assert_cmd::Command::new("xdotool");
         xdotool.env("DISPLAY", &display).timeout(Duration::from_secs(60)).args(commands.split(' ')).assert().success();
     };
     xdotool("search --sync --onlyvisible --name tickweave windowfocus --sync");
+    // A load takes back what was typed since the save.
+    for keys in ["key F11", "type junk", "sleep 0.5 key Page_Down"] {
+        xdotool(keys);
+    }
     // Far faster than the C64 scans its keyboard, and with a slip to correct.
     for keys in ["type pokx", "key BackSpace", "type E55295,77", "key Return"] {
         xdotool(keys);
     }
     expect(demo.wait_with_output().unwrap().assert(), 77, &["$D7FF = 77"]);
+    assert!(folder.path().join("tickweave-demo.state").exists());
 }

@@ -3,6 +3,7 @@
 //! The rounds themselves are the loop of the Java `SerialThreadExecutor`. So both follow the same rules, and a whole
 //! [`Executor::run`] is one call into the guest, which the compiler turns into direct calls of the threads.
 
+mod state;
 mod threads;
 mod time;
 

@@ -71,3 +71,14 @@ pub(super) fn remove(guest: &mut Guest, thread: ThreadId) -> Result<Object> {
     guest.state_mut::<Threads>()?.all.remove(&thread);
     Ok(removed.runnable)
 }
+
+/// Takes over the turns of the Java executor, after a save state has replaced them.
+pub(super) fn read_turns(guest: &mut Guest) -> Result<()> {
+    let executor = java_executor(guest)?;
+    guest.state_mut::<Threads>()?.all.retain(|_, thread| thread.is_on_clock);
+    for ticket in guest.call::<Vec<i64>>(&executor, "tickets", ())? {
+        let thread = Thread { runnable: guest.call(&executor, "runnableOf", (ticket,))?, is_on_clock: false };
+        guest.state_mut::<Threads>()?.all.insert(ThreadId(ticket as u64), thread);
+    }
+    Ok(())
+}

@@ -2,18 +2,24 @@
 //!
 //! The class forwards to a static method of the lambda's host, which has the host's right to call the target.
 
-use analyzer::{ClassRef, Hierarchy, INTERRUPT_ANNOTATION, Lambda, MethodRef, Program, Source};
+use std::iter;
+
+use analyzer::{ClassRef, Hierarchy, INTERRUPT_ANNOTATION, Lambda, MethodRef, Program, Role, Source};
 use classfile::{
-    Body, Class, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, OBJECT, Op, Text, descriptor,
+    Body, Class, Constant, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, OBJECT, Op, Text, descriptor,
     load_parameters,
 };
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::{Builder, construct, package_access, serial};
-use crate::code::{OBJECT_TYPE, call_static, get_field, return_of};
+use crate::code::{OBJECT_TYPE, call_static, get_field, return_of, tag};
 
 /// In the names of a lambda's class and of its host's method.
 const CLASS: &str = "$$Woven$";
 const ACCESSOR: &str = "lambda$woven$";
+/// The runtime's `Program` looks for methods with this prefix.
+const SAMPLE: &str = "tickweave$sample$";
 
 pub(crate) fn is_lambda_class(name: &str) -> bool {
     name.contains(CLASS)
@@ -24,41 +30,99 @@ pub(crate) fn is_plumbing(method: &MethodRef) -> bool {
     is_lambda_class(&method.class.name) || method.name.starts_with(ACCESSOR)
 }
 
-/// The changed `host`, then a class for each of its interruptible lambdas. Empty if it has none.
-pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<Vec<Class>, String> {
-    let interruptible = |op: &Op| match &op.insn {
-        Insn::InvokeDynamic(site) => Lambda::at(site).filter(|lambda| program.needs_class(lambda)),
-        _ => None,
-    };
-    let mut builder = None;
-    let mut classes = Vec::new();
-    for method in host.declared_methods() {
-        let Some(body) = program.body(&method).filter(|body| body.code.iter().any(|op| interruptible(op).is_some()))
-        else {
-            continue;
-        };
-        let builder = builder.get_or_insert_with(|| Builder::editing(&program.hierarchy, host));
-        let mut body = Body::clone(body);
-        for op in &mut body.code {
-            let Some(lambda) = interruptible(op) else { continue };
-            let name = format!("{}{CLASS}{}", host.name, classes.len()).into();
-            let accessor = format!("{ACCESSOR}{}", classes.len()).into();
-            classes.push(lambda_class(program, host, &lambda, &name, &accessor, op.line)?);
-            for erased in &lambda.descriptors {
-                let mut body = accessor_body(&program.hierarchy, host, &lambda, erased)?;
-                body.code.iter_mut().for_each(|step| step.line = op.line);
-                builder.method(
-                    package_access(host) | Flags::STATIC,
-                    &accessor,
-                    accessor_descriptor(&lambda, erased),
-                    body,
-                );
-            }
-            op.insn = call_static(name, "create", lambda.factory);
-        }
-        builder.replace(method.index, body);
+/// A place that makes a lambda.
+struct Site {
+    method: MethodRef,
+    /// The index of its instruction.
+    index: usize,
+    line: u16,
+    lambda: Lambda,
+}
+
+impl Site {
+    /// What tells it from its neighbours, with nothing in it that an edit to another method would change.
+    fn description(&self) -> [&str; 5] {
+        let (lambda, target) = (&self.lambda, &self.lambda.target.member);
+        let name = if self.has_body() { "" } else { target.name.as_str() };
+        [unnumbered(&self.method.name), &lambda.factory, &target.owner, name, &lambda.instantiated]
     }
-    builder.map(Builder::finish).into_iter().chain(classes.into_iter().map(Ok)).collect()
+
+    /// Whether it is no method reference.
+    fn has_body(&self) -> bool {
+        let name = &self.lambda.target.member.name;
+        name.contains("lambda") && unnumbered(name) != name.as_str()
+    }
+}
+
+/// A method's name without the number that a compiler gives to the body of a lambda.
+fn unnumbered(name: &str) -> &str {
+    name.trim_end_matches(|letter: char| letter.is_ascii_digit()).strip_suffix('$').unwrap_or(name)
+}
+
+/// A tag for each site, by which save states know its class. Among like lambdas of a method it is their order. It has
+/// their number too, so that a further one cannot take over another's tag.
+fn tags(sites: &[Site]) -> Vec<String> {
+    let mut groups: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+    sites.iter().enumerate().for_each(|(index, site)| groups.entry(site.description()).or_default().push(index));
+    let mut tags = vec![String::new(); sites.len()];
+    for (description, mut group) in groups {
+        group.sort_by_key(|&index| sites[index].line);
+        for (rank, &index) in group.iter().enumerate() {
+            let count = if sites[index].has_body() { group.len() } else { 0 };
+            tags[index] = tag(&[&description.join(" "), &format!("{rank}/{count}")]);
+        }
+    }
+    tags
+}
+
+/// The changed `host`, then a class for each of its interruptible lambdas. Empty if there is nothing to change.
+pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<Vec<Class>, String> {
+    let (mut sites, mut plain) = (Vec::new(), Vec::new());
+    for method in host.declared_methods() {
+        let Some(body) = program.body(&method) else { continue };
+        for (index, op) in body.code.iter().enumerate() {
+            let Insn::InvokeDynamic(site) = &op.insn else { continue };
+            match Lambda::at(site) {
+                Some(lambda) if program.needs_class(&lambda) => {
+                    sites.push(Site { method: method.clone(), index, line: op.line, lambda });
+                }
+                Some(lambda) if program.role(&method) == Role::Interruptible => plain.push(sample(&lambda, op)),
+                _ => {}
+            }
+        }
+    }
+    if sites.is_empty() && plain.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let mut builder = Builder::editing(&program.hierarchy, host);
+    let mut classes = Vec::new();
+    let mut bodies: IndexMap<usize, Body> = IndexMap::new();
+    for (Site { method, index, line, lambda }, tag) in iter::zip(&sites, tags(&sites)) {
+        let name = format!("{}{CLASS}{tag}", host.name).into();
+        let accessor = format!("{ACCESSOR}{tag}").into();
+        classes.push(lambda_class(program, host, lambda, &name, &accessor, *line)?);
+        for erased in &lambda.descriptors {
+            let mut body = accessor_body(&program.hierarchy, host, lambda, erased)?;
+            body.code.iter_mut().for_each(|step| step.line = *line);
+            builder.method(package_access(host) | Flags::STATIC, &accessor, accessor_descriptor(lambda, erased), body);
+        }
+        let original = || program.body(method).map(|body| Body::clone(body)).unwrap_or_default();
+        bodies.entry(method.index).or_insert_with(original).code[*index].insn =
+            call_static(name, "create", &lambda.factory);
+    }
+    bodies.into_iter().for_each(|(index, body)| builder.replace(index, body));
+    for (number, body) in plain.into_iter().enumerate() {
+        builder.method(Flags::PRIVATE | Flags::STATIC, format!("{SAMPLE}{number}"), format!("(){OBJECT_TYPE}"), body);
+    }
+    iter::once(builder.finish()).chain(classes.into_iter().map(Ok)).collect()
+}
+
+/// Code that makes a plain lambda which has captured only zeros. A frame may hold such a lambda, and a save state
+/// finds its class this way in a process that has not made one yet.
+fn sample(lambda: &Lambda, site: &Op) -> Body {
+    let zeros = descriptor::parameters(&lambda.factory).filter_map(Kind::of).map(Constant::zero).map(Insn::Const);
+    Body::of(0, zeros.chain([site.insn.clone(), Insn::Return(Some(Kind::Reference))]))
 }
 
 fn accessor_descriptor(lambda: &Lambda, erased: &str) -> String {

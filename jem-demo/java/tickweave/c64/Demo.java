@@ -1,5 +1,6 @@
 package tickweave.c64;
 
+import java.io.IOException;
 import org.serialthreads.context.SerialThreadExecutor;
 
 /** The demo program on a machine without ROMs. */
@@ -24,16 +25,30 @@ public final class Demo {
         return hex <= '9' ? hex - '0' : hex - 'a' + 10;
     }
 
-    /** Runs the program for the given number of cycles, or 20 million, and prints the speed and the checksum. */
-    public static void main(String[] arguments) {
-        int cycles = arguments.length > 0 ? Integer.parseInt(arguments[0]) : 20_000_000;
+    /**
+     * Runs the program for a number of cycles, or 20 million, and prints the speed and the checksum. The arguments are
+     * {@code [CYCLES] [--load-state FILE] [--save-state FILE]}.
+     */
+    public static void main(String[] arguments) throws IOException {
+        int cycles = 20_000_000;
+        String load = null, save = null;
+        for (int i = 0; i < arguments.length; i++) {
+            boolean hasValue = i + 1 < arguments.length;
+            if (hasValue && arguments[i].equals("--load-state")) load = arguments[++i];
+            else if (hasValue && arguments[i].equals("--save-state")) save = arguments[++i];
+            else cycles = Integer.parseInt(arguments[i]);
+        }
+        Session session = new Session();
         C64 machine = machine();
         SerialThreadExecutor executor = new SerialThreadExecutor(machine.chips());
+        if (load != null) StateFiles.load(load, session, machine, executor);
         long start = System.nanoTime();
         executor.execute(cycles);
         long hundredths = cycles * 100_000L / Math.max(System.nanoTime() - start, 1);
+        session.cycles += cycles;
+        if (save != null) StateFiles.save(save, session, machine, executor);
         String checksum = Long.toHexString(machine.checksum());
-        System.out.println("cycles: " + cycles);
+        System.out.println("cycles: " + session.cycles);
         System.out.println("speed: " + hundredths / 100 + "." + hundredths / 10 % 10 + hundredths % 10 + " MHz");
         System.out.println("checksum: " + "0".repeat(16 - checksum.length()) + checksum);
     }

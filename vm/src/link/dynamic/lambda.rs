@@ -2,8 +2,8 @@
 
 use analyzer::Lambda;
 use classfile::{
-    Dynamic, Field, FieldAccessFlags, FieldOp, Insn, Kind, Member, MethodAccessFlags, Opcode, convert, descriptor,
-    load_parameters,
+    Constant, Dynamic, Field, FieldAccessFlags, FieldOp, Insn, Kind, Member, MethodAccessFlags, Opcode, convert,
+    descriptor, load_parameters,
 };
 
 use super::{Generated, Generator, Writer, malformed};
@@ -13,6 +13,10 @@ pub(super) fn factory(generator: &mut Generator, site: &Dynamic) -> Generated<Wr
     let interface = descriptor::result(&site.descriptor);
     generator.class.interfaces.clone_from(&lambda.interfaces);
     let name = generator.class.name.clone();
+    // Save states tell lambdas apart by this.
+    let target = format!("{}.{}", lambda.target.member.owner, lambda.target.member.name);
+    let constant = Field::new(FieldAccessFlags::STATIC | FieldAccessFlags::FINAL, "TARGET", "Ljava/lang/String;");
+    generator.class.add_constant_field(constant, &Constant::String(target.into()));
     let mut field = |access, field: String, descriptor: &str| {
         generator.class.fields.push(Field::new(access, field.as_str(), descriptor));
         Member::new(&name, field, descriptor)

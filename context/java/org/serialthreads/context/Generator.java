@@ -5,6 +5,7 @@ import java.util.NoSuchElementException;
 import org.serialthreads.Interrupt;
 import org.serialthreads.runtime.Ambient;
 import org.serialthreads.runtime.JavaThread;
+import org.serialthreads.runtime.Portable;
 import org.serialthreads.runtime.Strand;
 
 /**
@@ -41,8 +42,8 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
      * @param value the value
      */
     public final void tickweave$offer(T value) {
-        Generator<?>.Values receiver = (Generator<?>.Values) ambient().iterator;
-        if (receiver == null || !receiver.isOf(this) || receiver.hasValue) {
+        Cursor<?> receiver = (Cursor<?>) ambient().iterator;
+        if (receiver == null || receiver.generator != this || receiver.hasValue) {
             throw new IllegalStateException("emit() was called outside the thread of one of this generator's iterators");
         }
         receiver.value = value;
@@ -57,21 +58,20 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
 
     @Override
     public final Iterator<T> iterator() {
-        return new Values(Strand.of(this).another());
+        return new Cursor<>(this);
     }
 
-    private final class Values implements Iterator<T> {
+    /** Save states have this class's name. */
+    private static final class Cursor<T> implements Iterator<T>, Portable {
+        Generator<?> generator;
         /** Null once it has ended. */
         private Strand thread;
         Object value;
         boolean hasValue;
 
-        Values(Strand thread) {
-            this.thread = thread;
-        }
-
-        boolean isOf(Generator<?> generator) {
-            return generator == Generator.this;
+        Cursor(Generator<T> generator) {
+            this.generator = generator;
+            thread = Strand.of(generator).another();
         }
 
         @Override
@@ -81,7 +81,7 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
         }
 
         private void step() {
-            Ambient ambient = ambient();
+            Ambient ambient = generator.ambient();
             Object outer = ambient.iterator;
             Strand stepped = thread;
             ambient.iterator = this;
@@ -103,6 +103,31 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
             value = null;
             hasValue = false;
             return (T) result;
+        }
+
+        @Override
+        public long[] tickweave$numbers() {
+            return new long[] {hasValue ? 1 : 0};
+        }
+
+        @Override
+        public Object[] tickweave$references() {
+            return new Object[] {generator, thread, value};
+        }
+
+        @Override
+        public void tickweave$check(long[] numbers, Object[] references) {
+            boolean isValid = numbers.length == 1 && references.length == 3 && references[0] instanceof Generator
+                    && (references[1] == null || Strand.belongsTo((Strand) references[1], (Generator<?>) references[0]));
+            if (!isValid) throw new IllegalStateException("the iterator has no generator, or another's thread");
+        }
+
+        @Override
+        public void tickweave$load(long[] numbers, Object[] references) {
+            hasValue = numbers[0] != 0;
+            generator = (Generator<?>) references[0];
+            thread = (Strand) references[1];
+            value = references[2];
         }
     }
 }

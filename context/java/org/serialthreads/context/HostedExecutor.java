@@ -37,6 +37,20 @@ final class HostedExecutor extends SerialThreadExecutor {
         noteChange();
     }
 
+    /** The tickets of the turns, in their order. */
+    public long[] tickets() {
+        long[] tickets = new long[turns.size - turns.holes];
+        for (int position = 0, count = 0; position < turns.size; position++) {
+            if (turns.threads[position] != null) tickets[count++] = turns.tickets[position];
+        }
+        return tickets;
+    }
+
+    /** The runnable of one of those. */
+    public IRunnable runnableOf(long ticket) {
+        return turns.threads[turns.positionOf(ticket)].runnable();
+    }
+
     /** Makes so many rounds, or fewer if the host asks for a stop. Returns false if a thread has ended. */
     public boolean runRounds(int rounds) {
         return run(rounds);

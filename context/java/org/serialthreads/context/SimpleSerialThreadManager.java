@@ -1,10 +1,11 @@
 package org.serialthreads.context;
 
 import org.serialthreads.runtime.Ambient;
+import org.serialthreads.runtime.Portable;
 
 /** Steps threads as {@link SerialThreadExecutor} does, and keeps {@link #getThread} up to date. */
-public class SimpleSerialThreadManager extends SerialThreadManager {
-    private final SerialThreadExecutor executor;
+public class SimpleSerialThreadManager extends SerialThreadManager implements Portable {
+    private SerialThreadExecutor executor;
 
     /**
      * Makes a manager.
@@ -70,5 +71,27 @@ public class SimpleSerialThreadManager extends SerialThreadManager {
         Object outer = ambient.current;
         ambient.current = executor;
         return outer;
+    }
+
+    @Override
+    public final long[] tickweave$numbers() {
+        return new long[0];
+    }
+
+    @Override
+    public final Object[] tickweave$references() {
+        return new Object[] {executor};
+    }
+
+    @Override
+    public final void tickweave$check(long[] numbers, Object[] references) {
+        if (references.length != 1 || !(references[0] instanceof SerialThreadExecutor)) {
+            throw new IllegalStateException("the manager has no executor");
+        }
+    }
+
+    @Override
+    public final void tickweave$load(long[] numbers, Object[] references) {
+        executor = (SerialThreadExecutor) references[0];
     }
 }

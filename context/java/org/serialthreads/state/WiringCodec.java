@@ -1,0 +1,36 @@
+package org.serialthreads.state;
+
+/** What connects a machine to its surroundings. Nothing of it is saved, but a standard stream has its name. */
+final class WiringCodec extends Codec {
+    WiringCodec() {
+        super("wiring", Nature.WIRING);
+    }
+
+    static IllegalStateException noMatch(Node node) {
+        return new IllegalStateException("the " + node.shape() + " is wiring, and the target has none in its place."
+                + " Connect one first, or make the field transient");
+    }
+
+    @Override
+    Codec forObject(Object object) {
+        return ConstantCodec.nameOf(object) == null ? this : Codecs.CONSTANT;
+    }
+
+    @Override
+    void save(Object object, Recorder out) {
+        if (object == System.in) out.payload("in");
+        else if (object == System.out) out.payload("out");
+        else if (object == System.err) out.payload("err");
+    }
+
+    @Override
+    Object make(Node node, Object old) {
+        if (!node.hasPayload()) throw noMatch(node);
+        switch (node.payload(String.class)) {
+            case "in": return System.in;
+            case "out": return System.out;
+            case "err": return System.err;
+            default: throw Node.malformed();
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Save states: copies of a machine's data and suspended threads, in memory and in files. */
+package org.serialthreads.state;
