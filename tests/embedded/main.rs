@@ -4,6 +4,7 @@ mod command;
 mod conformance;
 mod executor;
 mod jdk;
+mod saving;
 #[path = "../support/mod.rs"]
 mod support;
 mod time;

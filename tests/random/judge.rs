@@ -57,9 +57,10 @@ impl Judge {
         javac.compile(classes.path()).unwrap();
         let files =
             javac::files_under(classes.path()).unwrap().into_iter().filter(|(name, _)| !name.starts_with("Worker"));
-        let (oracle, support) = files
+        let (oracle, mut support): (Files, Files) = files
             .map(|(name, path)| (name, fs::read(path).unwrap().into()))
             .partition(|(name, _)| !name.starts_with("support/") && name != "Driver.class");
+        support.extend(saving_driver(&jdk, &tests, &support));
         Self { features, worker: Worker::start(&jdk, classes.path()), oracle, support, _classes: classes }
     }
 
@@ -155,6 +156,21 @@ impl Judge {
         let alone = self.prepare(vec![program.clone()]).ok()?;
         self.differences(&alone, variant).map_or_else(Some, |differences| Some(differences.into_iter().next()?.1))
     }
+}
+
+/// It needs the real runtime, so it is compiled apart from what the oracle shares.
+fn saving_driver(jdk: &Jdk, tests: &Path, support: &Files) -> Files {
+    let folder = TempDir::new().unwrap();
+    let (libraries, classes) = (folder.path().join("libraries"), folder.path().join("classes"));
+    let runtime = tickweave::RUNTIME_CLASSES.iter().map(|&(name, bytes)| (name.into(), bytes.into()));
+    tickweave::write_files(runtime.chain(support.iter().cloned()).collect(), &libraries).unwrap();
+    let javac = Javac::new().jdk(jdk).class_path(libraries).source(tests.join("random/SavingDriver.java"));
+    javac.source(tests.join("java/saving/Checkpoints.java")).compile(&classes).unwrap();
+    javac::files_under(&classes)
+        .unwrap()
+        .into_iter()
+        .map(|(name, path)| (name, fs::read(path).unwrap().into()))
+        .collect()
 }
 
 /// Two logs around their first difference.

@@ -24,6 +24,8 @@ use crate::{
     worker::{EARLY_LEAD, Worker},
 };
 
+const SAVING_DRIVER: &str = "SavingDriver";
+
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Engine {
     #[default]
@@ -40,6 +42,8 @@ pub struct Variant {
     pub packaging: Packaging,
     pub engine: Engine,
     pub fault: Option<Fault>,
+    /// Present if it loads states in the course of its run, which this strategy has saved on this engine.
+    pub saver: Option<(Builtin, Engine)>,
 }
 
 impl Variant {
@@ -77,6 +81,16 @@ impl Variant {
                 embedded(varied(any()), dice.of(&[Jit::On, Jit::Eager]), true),
             ]);
         }
+        let vm = Engine::Embedded { jit: Jit::Off, stress: false };
+        let loading = |loader: Self, strategy, engine| Self { saver: Some((strategy, engine)), ..loader };
+        let saving = [
+            loading(varied(any()), Builtin::default(), vm),
+            loading(embedded(Self::default(), Jit::Off, false), any().with_optimisations(some()), Engine::HotSpot),
+        ];
+        if env::var_os("TICKWEAVE_RANDOM_SAVING").is_some() {
+            return saving.into();
+        }
+        variants.push(saving[batch as usize % 2]);
         if features.has(Feature::Modules) {
             variants.extend([
                 Self { packaging: packaging(0, true), ..Self::default() },
@@ -88,15 +102,29 @@ impl Variant {
 
     /// What the driver prints for these classes, once they are rewritten.
     pub fn run(&self, classes: &Files, arguments: &[&str], worker: &mut Worker) -> Result<String, String> {
+        let Some((strategy, engine)) = self.saver else { return self.run_main(classes, "Driver", arguments, worker) };
+        let saved = Self { strategy, engine, ..Self::default() }.run_main(classes, SAVING_DRIVER, arguments, worker)?;
+        let states = saved.lines().skip(1).step_by(2);
+        let arguments: Vec<_> = arguments.iter().zip(states).map(|(name, states)| format!("{name}={states}")).collect();
+        let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+        let loaded = self.run_main(classes, SAVING_DRIVER, &arguments, worker)?;
+        // A failure to save tells more than the failure to load that follows.
+        let logs = saved.lines().zip(loaded.lines()).step_by(2);
+        Ok(logs
+            .map(|(saved, loaded)| format!("{}\n", if saved.contains("AssertionError: java") { saved } else { loaded }))
+            .collect())
+    }
+
+    fn run_main(&self, classes: &Files, main: &str, arguments: &[&str], worker: &mut Worker) -> Result<String, String> {
         let attempt = AssertUnwindSafe(|| {
             let folder = TempDir::new().unwrap();
             let classes =
                 self.rewrite(classes, folder.path(), worker).map_err(|refusal| format!("refused: {refusal}"))?;
             let modules = self.packaging.as_modules.then(|| folder.path());
             match self.engine {
-                Engine::HotSpot => worker.run(&classes, modules, "Driver", arguments),
+                Engine::HotSpot => worker.run(&classes, modules, main, arguments),
                 Engine::Embedded { jit, stress } => {
-                    run_embedded(classes, arguments, jit, stress).map_err(|error| error.to_string())
+                    run_embedded(classes, main, arguments, jit, stress).map_err(|error| error.to_string())
                 }
             }
         });
@@ -109,12 +137,20 @@ impl Variant {
 
     pub fn describe(&self) -> String {
         let missing = Optimisations::all() - self.strategy.optimisations();
-        format!("{} without {missing:?}{}; on {:?}", self.strategy.name(), self.packaging.describe(), self.engine)
+        let saver = self.saver.map(|(strategy, engine)| Self { strategy, engine, ..Self::default() });
+        let saver = saver.map_or(String::new(), |saver| format!("; with states from {}", saver.describe()));
+        format!(
+            "{} without {missing:?}{}; on {:?}{saver}",
+            self.strategy.name(),
+            self.packaging.describe(),
+            self.engine
+        )
     }
 }
 
 fn run_embedded(
     classes: Files,
+    main: &str,
     arguments: &[&str],
     jit: Jit,
     stress: bool,
@@ -129,7 +165,7 @@ fn run_embedded(
     thread::spawn(move || {
         (ended.recv_timeout(Duration::from_secs(120)) == Err(RecvTimeoutError::Timeout)).then(|| stopper.stop())
     });
-    vm.run_main("Driver", arguments)?;
+    vm.run_main(main, arguments)?;
     drop(running);
     Ok(fs::read_to_string(output)?)
 }

@@ -59,7 +59,10 @@ fn runnables<'a>(plan: &'a Plan, dice: &Dice, visible: &[usize]) -> Vec<(&'a str
 fn direct_steps(dice: &Dice, threads: &[(&str, String)]) -> String {
     let (mut locals, mut steps) = (String::new(), String::new());
     for (index, (class, object)) in threads.iter().enumerate() {
-        locals += &optional(&format!("{} t{index} = {object};\n", dice.of(&[class, "IRunnable"])));
+        locals += &optional(&format!(
+            "{} t{index} = {object}; Log.engine.watch(t{index});\n",
+            dice.of(&[class, "IRunnable"])
+        ));
         steps +=
             &optional(&format!("try {{ {} }} catch (Throwable e) {{ Log.ended(e); }}\n", step(&format!("t{index}"))));
     }
@@ -87,6 +90,7 @@ fn scheduled_steps(plan: &Plan, dice: &Dice, threads: &[(&str, String)]) -> Stri
             dice.below(4)
         ));
     }
+    text += "Log.engine.watch(threads);\n";
     let rounds = |call: usize| match is_long {
         true if call == 1 || dice.percent(35) => 200 + dice.below(400),
         true => dice.of(&[1, 1, 1, 2, 20]),

@@ -19,6 +19,12 @@ public class Engine {
         return ((ITransformedRunnable) suspended).getThread().getStackTrace();
     }
 
+    /** Takes note of the program's outermost threads. */
+    public void watch(IRunnable... threads) {}
+
+    /** Called while none of them is in a step. */
+    public void betweenSteps() {}
+
     /** Ends the threads that are left. */
     public void close() {}
 }

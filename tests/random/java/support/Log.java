@@ -76,6 +76,7 @@ public final class Log {
         text.append("| ");
         if (refuels) fuel = FUEL;
         Writes.makeSome();
+        if (!Nest.entered) engine.betweenSteps();
         return round++ < ROUNDS;
     }
 

@@ -9,7 +9,7 @@ import org.serialthreads.context.SerialThreadExecutor;
 public final class Nest {
     private static final Map<String, IRunnable[]> THREADS = new HashMap<>();
     private static final Map<String, SerialThreadExecutor> EXECUTORS = new HashMap<>();
-    private static boolean entered;
+    static boolean entered;
     private static int roundsLeft;
 
     private Nest() {}
