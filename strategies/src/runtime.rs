@@ -32,6 +32,7 @@ pub(crate) const LOOP: &str = "org/serialthreads/runtime/Loop";
 const MOCKS: &str = "org/serialthreads/runtime/Mocks";
 const OVERRIDES: &str = "org/serialthreads/runtime/Overrides";
 pub(crate) const RESUMER: &str = "org/serialthreads/runtime/Resumer";
+const SERIAL_FORM: &str = "org/serialthreads/runtime/SerialForm";
 const SLOTS: &str = "org/serialthreads/runtime/Slots";
 const SOURCE_MAP: &str = "org/serialthreads/runtime/SourceMap";
 pub(crate) const STRAND: &str = "org/serialthreads/runtime/Strand";
@@ -137,6 +138,8 @@ members! {
     TRACE_THREAD = Virtual STRAND "trace" descriptor!("(" <Trace> ")V");
     OWN_THREAD = Virtual WOVEN "tickweave$strand" descriptor!("()" <Strand>);
     DISOWN_THREAD = Virtual WOVEN "tickweave$disown" "()V";
+    NEW_SERIAL_FORM = Static SERIAL_FORM "of" "(Lorg/serialthreads/context/IRunnable;)Ljava/lang/Object;";
+    LAMBDA_SERIAL_FORM = Static SERIAL_FORM "ofLambda" "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
     FUSED_SUBCLASS_THREAD = Static SUBCLASS_THREADS "fused" descriptor!("(" <Woven> ")" <Strand>);
     CARRIED_SUBCLASS_THREAD = Static SUBCLASS_THREADS "carried" descriptor!("(" <Woven> "Z)" <Strand>);
 

@@ -1,6 +1,6 @@
 //! Each thread's own state: what it holds, and who may step it.
 
-use crate::set_up;
+use crate::{check, set_up};
 
 #[test]
 fn a_thread_that_never_ends_holds_nothing_dead() {
@@ -124,4 +124,37 @@ fn yields_of_different_methods_do_not_become_one() {
         }
     }";
     crate::check(&[("Main", main)], "first second run second");
+}
+
+#[test]
+fn a_serialised_runnable_takes_its_thread_along() {
+    let main = "import java.io.*; public class Main {
+        static class Base implements IRunnable {
+            @Interruptible void count(StringBuilder text) { for (int i = 0; i < 3; i++) { t.T.say(text.append(i)); t.T.tick(); } }
+            public void run() { count(new StringBuilder()); t.T.say(this instanceof Serializable); }
+        }
+        static class Chip extends Base implements Serializable, Cloneable {
+            Chip twin() throws Exception { return (Chip) clone(); }
+        }
+        static IRunnable copy(IRunnable runnable) throws Exception {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            new ObjectOutputStream(bytes).writeObject(runnable);
+            return (IRunnable) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+        }
+        public static void main(String[] args) throws Exception {
+            Chip chip = new Chip();
+            IRunnable lambda = (IRunnable & Serializable) () -> chip.count(new StringBuilder(\"L\"));
+            for (IRunnable runnable : new IRunnable[] {chip, lambda}) {
+                SerialThread.of(runnable).step();
+                IRunnable copy = copy(runnable);
+                SerialThread.of(copy).step();
+                t.T.drive(copy(copy));
+            }
+            SerialThread.of(copy(chip.twin())).step();
+            IRunnable holding = (IRunnable & Serializable) () -> { Object lock = new Object(); t.T.tick(); lock.hashCode(); };
+            SerialThread.of(holding).step();
+            try { copy(holding); } catch (NotSerializableException e) { t.T.say(e.getMessage()); }
+        }
+    }";
+    check(&[("app/Main", main)], "0 01 012 | true L0 L01 L012 | 0 java.lang.Object");
 }

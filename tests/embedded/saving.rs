@@ -29,15 +29,16 @@ fn run(project: &Project, jar: &str, on_hotspot: bool, cases: &[String]) -> Vec<
 #[test]
 fn the_corpus_goes_on_from_states_of_another_strategy_and_engine() {
     let (project, corpus) = (Project::new(), repository().join("tests/conformance"));
-    let (mut names, mut expected) = (Vec::new(), Vec::new());
+    // Each with its output, and whether the VM can run it.
+    let mut cases = Vec::new();
     for (name, path) in javac::files_under(&corpus.join("cases")).unwrap() {
         let source = fs::read_to_string(&path).unwrap();
         let is_too_new = source.starts_with("// java 21") && project.jdk.version() < Some(21);
         let Some(name) = name.strip_suffix(".java").filter(|_| !is_too_new) else { continue };
         let source = source.replace("org.serialthreads.context.SerialThreadExecutor;", &format!("{RUNNER};"));
-        project.write(&format!("cases/{name}.java"), source);
-        names.push(name.to_owned());
-        expected.push(fs::read_to_string(path.with_extension("expected")).unwrap().replace("\r\n", "\n"));
+        project.write(&format!("cases/{name}.java"), &source);
+        let expected = fs::read_to_string(path.with_extension("expected")).unwrap().replace("\r\n", "\n");
+        cases.push((name.to_owned(), expected, !source.starts_with("// jvm-only")));
     }
     let sources = [project.path("cases"), corpus.join("support"), repository().join("tests/java/saving")];
     sources
@@ -50,14 +51,19 @@ fn the_corpus_goes_on_from_states_of_another_strategy_and_engine() {
         format!("{}.jar", strategy.name())
     });
 
-    for (index, (saver, loader)) in [(4, 0), (1, 4), (3, 2), (4, 3)].into_iter().enumerate() {
-        let saved = run(&project, &jars[saver], index % 2 == 0, &names);
+    // Each is a strategy, and whether it runs on HotSpot.
+    let pairs = [[(4, true), (0, false)], [(1, false), (4, true)], [(3, true), (2, true)], [(4, true), (3, true)]];
+    for [(saver, saves_on_hotspot), (loader, loads_on_hotspot)] in pairs {
+        let cases: Vec<_> = cases.iter().filter(|case| case.2 || saves_on_hotspot && loads_on_hotspot).collect();
+        let names: Vec<_> = cases.iter().map(|case| case.0.clone()).collect();
+        let saved = run(&project, &jars[saver], saves_on_hotspot, &names);
         let count: usize = saved.iter().map(|(_, states)| states.split_terminator(',').count()).sum();
         assert!(count > 100, "only {count} states");
-        let cases: Vec<_> = names.iter().zip(&saved).map(|(name, (_, states))| format!("{name}={states}")).collect();
-        let loaded = run(&project, &jars[loader], index % 2 == 1, &cases);
+        let arguments: Vec<_> =
+            names.iter().zip(&saved).map(|(name, (_, states))| format!("{name}={states}")).collect();
+        let loaded = run(&project, &jars[loader], loads_on_hotspot, &arguments);
         assert_eq!(loaded.len(), names.len());
-        for ((name, expected), (output, _)) in names.iter().zip(&expected).zip(loaded) {
+        for ((name, expected, _), (output, _)) in cases.into_iter().zip(loaded) {
             assert_eq!(output, *expected, "{name} from {} to {}", jars[saver], jars[loader]);
         }
     }

@@ -88,10 +88,10 @@ impl Variant {
             loading(embedded(Self::default(), Jit::Off, false), any().with_optimisations(some()), Engine::HotSpot),
         ];
         if env::var_os("TICKWEAVE_RANDOM_SAVING").is_some() {
-            return saving.into();
+            variants.clear();
         }
         variants.push(saving[batch as usize % 2]);
-        if features.has(Feature::Modules) {
+        if features.has(Feature::Modules) && variants.len() > 1 {
             variants.extend([
                 Self { packaging: packaging(0, true), ..Self::default() },
                 Self { packaging: packaging(70, true), ..plain(any()) },

@@ -98,18 +98,27 @@ pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<
     let mut builder = Builder::editing(&program.hierarchy, host);
     let mut classes = Vec::new();
     let mut bodies: IndexMap<usize, Body> = IndexMap::new();
+    // A lambda that is read back has to be of the class that it had, since its thread's frames name that.
+    let mut serialisable: FxHashMap<_, Text> = FxHashMap::default();
+    sites.sort_by_key(|site| site.method.name == "$deserializeLambda$");
     for (Site { method, index, line, lambda }, tag) in iter::zip(&sites, tags(&sites)) {
-        let name = format!("{}{CLASS}{tag}", host.name).into();
+        let own: Text = format!("{}{CLASS}{tag}", host.name).into();
+        let form = (&lambda.target, &lambda.factory, &lambda.instantiated, &lambda.interfaces, &lambda.descriptors);
+        let name =
+            if lambda.is_serializable { &*serialisable.entry(form).or_insert_with(|| own.clone()) } else { &own };
+        let original = || program.body(method).map(|body| Body::clone(body)).unwrap_or_default();
+        bodies.entry(method.index).or_insert_with(original).code[*index].insn =
+            call_static(name, "create", &lambda.factory);
+        if *name != own {
+            continue;
+        }
         let accessor = format!("{ACCESSOR}{tag}").into();
-        classes.push(lambda_class(program, host, lambda, &name, &accessor, *line)?);
+        classes.push(lambda_class(program, host, lambda, name, &accessor, *line)?);
         for erased in &lambda.descriptors {
             let mut body = accessor_body(&program.hierarchy, host, lambda, erased)?;
             body.code.iter_mut().for_each(|step| step.line = *line);
             builder.method(package_access(host) | Flags::STATIC, &accessor, accessor_descriptor(lambda, erased), body);
         }
-        let original = || program.body(method).map(|body| Body::clone(body)).unwrap_or_default();
-        bodies.entry(method.index).or_insert_with(original).code[*index].insn =
-            call_static(name, "create", &lambda.factory);
     }
     bodies.into_iter().for_each(|(index, body)| builder.replace(index, body));
     for (number, body) in plain.into_iter().enumerate() {

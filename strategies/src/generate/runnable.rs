@@ -2,17 +2,20 @@
 
 use analyzer::{ClassRef, MethodRef, Role, is_concrete};
 use classfile::{
-    Body, Condition, FieldAccessFlags, FieldOp, Insn, InvokeKind, Kind, MemberRef, MethodAccessFlags as Flags, Opcode,
-    descriptor,
+    Body, Condition, Constant, FieldAccessFlags, FieldOp, Insn, InvokeKind, Kind, MemberRef,
+    MethodAccessFlags as Flags, Opcode, descriptor,
 };
 
-use super::{Builder, construct, thread::thread_class};
+use super::{Builder, construct, serial::may_be_serializable, thread::thread_class};
 use crate::{
     Convention, RUNTIME_VERSION,
-    code::{THIS, class_constant, load_arguments, return_of},
+    code::{OBJECT_TYPE, THIS, class_constant, load_arguments, put_field, return_of},
     context::Context,
     runtime::{self, STRAND, WOVEN},
 };
+
+/// The field through which Java serialisation gets to the thread.
+const SERIAL_FIELD: &str = "tickweave$serial";
 
 /// The field for the thread. The first rewritten class that is a runnable declares it.
 pub(super) fn thread_field(runnable: &ClassRef) -> MemberRef {
@@ -40,20 +43,28 @@ pub(crate) fn link_thread(
     if is_first {
         let field = thread_field(runnable);
         builder.field(FieldAccessFlags::PUBLIC | FieldAccessFlags::TRANSIENT, &field.name, &field.descriptor);
-        builder.implement(
-            Flags::PUBLIC,
-            runtime::DISOWN_THREAD,
-            replace_foreign_thread(
-                runnable,
-                |_| vec![Insn::Const(classfile::Constant::Null)],
-                Vec::from([Insn::Return(None)]),
-            ),
-        );
     }
-    if is_first || has_thread_class {
+    let is_serializable = may_be_serializable(context.hierarchy, runnable);
+    if is_serializable {
+        builder.field(FieldAccessFlags::PRIVATE, SERIAL_FIELD, OBJECT_TYPE);
+    }
+    let set_serial_form = |value: &[Insn]| match is_serializable {
+        true => [&[THIS], value, &[put_field(&runnable.name, SERIAL_FIELD, OBJECT_TYPE)]].concat(),
+        false => Vec::new(),
+    };
+    if is_first || is_serializable {
+        let null = [Insn::Const(Constant::Null)];
+        let nothing = |_: &mut Body| [&set_serial_form(&null)[..], &null].concat();
+        let body = replace_foreign_thread(runnable, nothing, vec![Insn::Return(None)]);
+        builder.implement(Flags::PUBLIC, runtime::DISOWN_THREAD, body);
+    }
+    if is_first || is_serializable || has_thread_class {
         let result = vec![THIS, Insn::Field(FieldOp::Get, thread_field(runnable)), Insn::Return(Some(Kind::Reference))];
-        let body =
-            replace_foreign_thread(runnable, |body| new_thread(context, runnable, has_thread_class, body), result);
+        let made = |body: &mut Body| {
+            let thread = new_thread(context, runnable, has_thread_class, body);
+            [thread, set_serial_form(&[THIS, runtime::NEW_SERIAL_FORM.call()])].concat()
+        };
+        let body = replace_foreign_thread(runnable, made, result);
         // Mockito leaves a bridge as it is.
         builder.implement(Flags::PUBLIC | Flags::BRIDGE, runtime::OWN_THREAD, body);
     }

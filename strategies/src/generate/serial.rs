@@ -6,24 +6,31 @@ use classfile::{
 };
 
 use super::construct;
-use crate::code::{OBJECT_TYPE, class_constant, string_constant};
+use crate::{
+    code::{OBJECT_TYPE, THIS, class_constant, string_constant},
+    runtime,
+};
 
 const VERSION_FIELD: &str = "serialVersionUID";
 
-/// Declares the `serialVersionUID` that `original` has by default, which generated members would change.
-pub(super) fn keep_serial_version(hierarchy: &Hierarchy<'_>, original: &ClassRef, class: &mut Class) {
-    let ancestors = hierarchy.ancestors(original);
+pub(super) fn may_be_serializable(hierarchy: &Hierarchy<'_>, class: &ClassRef) -> bool {
+    let ancestors = hierarchy.ancestors(class);
     // Without a JDK, its classes are made up, and are not public.
     let is_unknown = |ancestor: &ClassRef| {
         ancestor.loaded.source == Source::Platform && !ancestor.access.contains(ClassAccessFlags::PUBLIC)
     };
-    let may_be_serializable = hierarchy.is_subtype(original, "java/io/Serializable")
-        || ancestors.gap.is_some()
-        || ancestors.all().any(is_unknown);
+    hierarchy.is_subtype(class, "java/io/Serializable") || ancestors.gap.is_some() || ancestors.all().any(is_unknown)
+}
+
+/// Declares the `serialVersionUID` that `original` has by default, which generated members would change.
+pub(super) fn keep_serial_version(hierarchy: &Hierarchy<'_>, original: &ClassRef, class: &mut Class) {
     let has_no_default = original.is_interface()
         || original.access.contains(ClassAccessFlags::SYNTHETIC)
         || ["java/lang/Enum", "java/lang/Record"].iter().any(|base| hierarchy.is_subtype(original, base));
-    if may_be_serializable && !has_no_default && original.fields.iter().all(|field| field.name != VERSION_FIELD) {
+    if may_be_serializable(hierarchy, original)
+        && !has_no_default
+        && original.fields.iter().all(|field| field.name != VERSION_FIELD)
+    {
         let access = FieldAccessFlags::PRIVATE
             | FieldAccessFlags::STATIC
             | FieldAccessFlags::FINAL
@@ -110,6 +117,10 @@ pub(super) fn write_replace(
     }
     let mut body = Body::default();
     let code = construct(&mut body, &"java/lang/invoke/SerializedLambda".into(), CONSTRUCTOR, arguments);
-    body.extend(code.into_iter().chain([Insn::Return(Some(Kind::Reference))]));
+    body.extend(code.into_iter().chain([
+        THIS,
+        runtime::LAMBDA_SERIAL_FORM.call(),
+        Insn::Return(Some(Kind::Reference)),
+    ]));
     Ok(body)
 }

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 use super::{
     Home, Plan, StateStore,
     plan::{Point, Via},
+    trace::receiver_class,
 };
 use crate::{
     code::tag,
@@ -93,7 +94,7 @@ impl<'a> PlaceMap<'a> {
         let (receiver, stand_in) = match &point.call {
             Some(call) if call.kind != InvokeKind::Static => (
                 call.receiver.as_ref().map_or("a".into(), |via| self.location(via)),
-                self.stand_in(call.receiver.as_ref(), &call.member.owner),
+                self.stand_in(call.receiver.as_ref(), &receiver_class(plan, call)),
             ),
             _ => Default::default(),
         };

@@ -98,7 +98,7 @@ fn trace_callee(plan: &Plan<'_>, call: &PointCall, trace: &Insn, visit: &Insn) -
 }
 
 /// What the verifier wants of a call's receiver.
-fn receiver_class(plan: &Plan<'_>, call: &PointCall) -> Text {
+pub(super) fn receiver_class(plan: &Plan<'_>, call: &PointCall) -> Text {
     let (hierarchy, package) = (plan.context.hierarchy, classfile::descriptor::package);
     let is_protected = call.resolved.is(MethodAccessFlags::PROTECTED)
         && package(&plan.class.name) != package(&call.resolved.class.name)

@@ -40,7 +40,7 @@ public final class Checkpoints {
     }
 
     /** Marks a moment between steps. The later it is, the less likely it is taken. */
-    public static void reach(IRunnable[] threads, Object... more) {
+    public static void reach(IRunnable[] threads, Class<?> further) {
         if (dice.nextInt(2 + moments++ / 3) != 0 || reached == MOST) return;
         for (IRunnable thread : threads) {
             if (SerialThread.of(thread).state() == SerialThread.State.RUNNING) return;
@@ -48,10 +48,10 @@ public final class Checkpoints {
         try {
             if (isLoading) {
                 for (IRunnable thread : threads) SerialThread.of(thread).reset();
-                SaveState.read(new ByteArrayInputStream(bytes(states.get(reached++)))).restore(threads, more);
+                SaveState.read(new ByteArrayInputStream(bytes(states.get(reached++)))).restore(threads, further);
             } else {
                 ByteArrayOutputStream file = new ByteArrayOutputStream();
-                SaveState.capture(threads, more).write(file);
+                SaveState.capture(threads, further).write(file);
                 states.add(text(file.toByteArray()));
                 reached++;
             }

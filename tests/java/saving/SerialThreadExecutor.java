@@ -24,7 +24,7 @@ public class SerialThreadExecutor extends org.serialthreads.context.SerialThread
         depth++;
         try {
             do {
-                if (depth == 1) Checkpoints.reach(threads);
+                if (depth == 1) Checkpoints.reach(threads, SerialThreadExecutor.class);
                 super.execute(Math.min(rounds, 1));
             } while (--rounds > 0 && ended() == null);
         } finally {

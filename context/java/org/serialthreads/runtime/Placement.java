@@ -2,6 +2,7 @@ package org.serialthreads.runtime;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.serialthreads.runtime.PlaceMap.Row;
@@ -23,16 +24,25 @@ final class Placement {
         this.row = row;
         this.trampoline = trampoline;
         this.self = self.value;
+        Location home = null;
         try {
             for (Location box : row.boxes) add(box, null);
-            for (Map.Entry<Location, Cell> home : homes.entrySet()) add(home.getKey(), home.getValue().value);
+            for (Map.Entry<Location, Cell> entry : homes.entrySet()) add(home = entry.getKey(), entry.getValue().value);
             if (row.counter.sort != Location.ABSENT) add(row.counter, (long) row.count);
         } catch (ReflectiveOperationException | RuntimeException e) {
-            PlaceMap.Method method = row.chain.length == 0 ? null : row.chain[0].method;
-            String name = method == null ? map.owner.getName() + ".run" : method.className + "." + method.name;
-            throw new IllegalStateException("The thread " + thread.getName() + " cannot go on in " + name + ": a value does not"
-                    + " fit its variable, or the module does not open that package to org.serialthreads.", e);
+            throw new IllegalStateException("The thread " + thread.getName() + " cannot go on in " + methodWith(home) + ": a value does"
+                    + " not fit its variable, or the module does not open that package to org.serialthreads.", e);
         }
+    }
+
+    /** The innermost method of the source that has a value there. */
+    private String methodWith(Location home) {
+        String name = map.owner.getName();
+        for (PlaceMap.Level level : row.chain) {
+            boolean hasIt = level.receiver.equals(home) || Arrays.asList(level.values).contains(home);
+            if (hasIt || level == row.chain[0]) name = level.method.className + "." + level.method.name;
+        }
+        return name;
     }
 
     private void add(Location home, Object value) throws ReflectiveOperationException {

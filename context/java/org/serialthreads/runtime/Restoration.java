@@ -28,8 +28,8 @@ final class Restoration extends Trace implements Runnable {
     private final List<Cell> trail = new ArrayList<>();
     /** Whether the method that was visited last has no row that fits, and whether all frames have their place. */
     private boolean hasFailed, isComplete;
-    /** The number of frames that have fitted at some time. */
-    private int fitted;
+    /** For a refusal: the most frames that have fitted, that have had a place, and that lie outside one with another constant. */
+    private int fitted, placed, misfit = -1;
     private final List<Placement> placements = new ArrayList<>();
 
     /** A value that is to be written, perhaps to several homes. */
@@ -50,6 +50,7 @@ final class Restoration extends Trace implements Runnable {
         } catch (ClassCastException | IncompatibleClassChangeError wrongReceiver) {
             throw (IllegalStateException) refusal("its receiver is of another class than it was").initCause(wrongReceiver);
         }
+        if (!isComplete) fitted = misfit >= fitted ? misfit : Math.max(fitted, placed);
         if (!isComplete) throw refusal("the code that would run from there has changed since it was saved, or that of the call to it");
         for (Search search : searches) placements.add(new Placement(thread, search.map, search.row, search.trampoline, search.self, search.homes));
     }
@@ -176,13 +177,17 @@ final class Restoration extends Trace implements Runnable {
             halves = caller == null || caller.halves.isEmpty() ? Collections.<Half>emptyList() : caller.halves;
             isResultDropped = caller != null && caller.isResultDropped;
             for (Level level : row.chain) {
+                fitted = Math.max(fitted, end);
                 if (level.hasReceiver && !takesReceiver(level)) return false;
                 if (level.callsPart) {
                     halves = new ArrayList<>(halves);
                     halves.add(new Half(this, level));
                     continue;
                 }
-                if (!(isResultDropped && level.dropsResult) && !takesValues(level)) return false;
+                if (!(isResultDropped && level.dropsResult) && !takesValues(level)) {
+                    misfit = Math.max(misfit, end);
+                    return false;
+                }
                 isResultDropped = level.dropsResult || level.passesResult && isResultDropped;
                 halves = Collections.emptyList();
                 end++;
@@ -202,13 +207,13 @@ final class Restoration extends Trace implements Runnable {
             for (Level level : row.chain) {
                 if (index == frames.length) return false;
                 SourceFrame frame = frames[index];
+                placed = Math.max(placed, index);
                 if (!level.callsPart && (frame.place != level.place || withLines && frame.line != level.line)) return false;
                 if (!frame.method.equals(level.method.signature) || !frame.className.equals(level.method.className)) return false;
                 if (values[index] == null || level.hasReceiver && !frame.kinds.startsWith("L")) return false;
                 if (level.callsPart) continue;
                 if (!frame.kinds.substring(level.hasReceiver ? 1 : 0).equals(level.kinds)) return false;
-                // A frame whose place is found may still have a value that this code has another constant for.
-                fitted = Math.max(fitted, ++index);
+                index++;
             }
             return true;
         }

@@ -128,6 +128,7 @@ final class Layout extends Shape {
         for (Field field : owner.getDeclaredFields()) {
             int modifiers = field.getModifiers();
             if (Modifier.isStatic(modifiers) != isStatic || Modifier.isTransient(modifiers)) continue;
+            if (field.getName().equals("tickweave$serial")) continue;
             // The one object of an interruptible lambda is the only generated static field that is not a cache.
             if (isStatic && field.isSynthetic() && !field.getName().equals("INSTANCE")) continue;
             if (isPinned(field) && (field.getType().isPrimitive() || field.getType() == String.class)) continue;
