@@ -122,3 +122,23 @@ fn breakpoints_and_named_locals_work_after_a_resume() {
         assert_eq!(printed.contains("unused = \"kept41\""), shows_dead_locals, "{printed}");
     }
 }
+
+#[test]
+fn an_exception_that_leaves_a_step_has_its_suspended_callers() {
+    let main = "public class Main implements IRunnable {
+        @Interruptible int via(int depth) { return down(depth); }
+        @Interruptible int down(int depth) { if (depth > 0) return other(depth - 1) + 1;
+            t.T.tick(); throw new Error(); }
+        @Interruptible static int other(int depth) { return new Main().via(depth) + 2; }
+        public void run() { down(2); }
+        public static void main(String[] args) {
+            try { t.T.drive(new Main()); } catch (Error e) {
+                for (StackTraceElement frame : e.getStackTrace()) {
+                    t.T.say(frame.getMethodName() + frame.getLineNumber());
+                    if (frame.getMethodName().equals(\"run\")) break;
+                }
+            }
+        }
+    }";
+    crate::check(&[("app/Main", main)], "| down4 via2 other5 down3 via2 other5 down3 run6");
+}

@@ -117,6 +117,21 @@ fn gradle() {
     example.edit("build.gradle.kts", "application {", "tickweave {\n arguments.add(\"--infer\")\n}\napplication {");
     expect(build(), 0, &[BLINKS]);
 
+    // Only real threads let a yield be reached through reflection.
+    let reflective = "package blink; public class ReflectiveTest {
+        @org.serialthreads.Interrupt public static void pause() {}
+        @org.junit.Test public void yields() {
+            org.junit.Assert.assertTrue(org.serialthreads.context.SerialThread.of(() -> {
+                try { ReflectiveTest.class.getMethod(\"pause\").invoke(null); } catch (Exception e) { throw new Error(e); }
+            }).step());
+        }
+    }";
+    write(example.path("src/test/java/blink/ReflectiveTest.java"), reflective);
+    example.edit("build.gradle.kts", "tickweave {", "tickweave { testStrategy = \"threads\";");
+    expect(build(), 0, &[BLINKS, ":test\n"]);
+    example.edit("build.gradle.kts", " testStrategy = \"threads\";", "");
+    fs::remove_file(example.path("src/test/java/blink/ReflectiveTest.java")).unwrap();
+
     example.edit("build.gradle.kts", "    application\n", "    application\n    jacoco\n");
     let coverage =
         "jacoco { toolVersion = \"debian\" }\ntasks.jacocoTestReport { reports.xml.required = true }\ntickweave {";

@@ -15,6 +15,12 @@ final class Reading extends Trace {
         if (thread.state != 0) walk(thread);
     }
 
+    /** Only the trampolined methods from {@code first} to just before {@code end}. */
+    Reading(Frame first, Frame end) {
+        defer(first.resumer, first.reference0, first);
+        walkDeferred(end);
+    }
+
     /** A generated method that is suspended. */
     static final class Position extends Visit {
         private final PlaceMap map;

@@ -74,6 +74,11 @@ public abstract class Trace {
 
     final void walk(Strand thread) {
         thread.trace(this);
-        while (resumer != null) resumer.trace(this, receiver, frame);
+        walkDeferred(null);
+    }
+
+    /** Goes on from the method that has been deferred, up to the trampolined one whose frame is {@code end}. */
+    final void walkDeferred(Frame end) {
+        while (resumer != null && (end == null || frame != end)) resumer.trace(this, receiver, frame);
     }
 }
