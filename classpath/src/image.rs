@@ -40,7 +40,11 @@ impl JdkImage {
 
     /// The file of this name, such as `java/lang/Object.class`, in whichever module has it.
     pub fn read(&self, name: &str) -> Option<Vec<u8>> {
-        self.read_all(name).next()
+        if name.contains('.') {
+            return self.read_all(name).next();
+        }
+        // The image library does not find a file that has no extension by its name.
+        self.image.iter().flatten().find(|file| file.name() == name).map(|file| file.data().to_vec())
     }
 
     /// The file of this name in each module that has one.
@@ -51,12 +55,7 @@ impl JdkImage {
 
     /// The names of all its files that are in the JDK's packages.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        let name = |path: String| Some(path.splitn(3, '/').nth(2)?.to_owned());
-        self.image
-            .iter()
-            .flatten()
-            .filter_map(move |file| name(file.full_name()))
-            .filter(|name| is_in_jdk_package(name))
+        self.image.iter().flatten().map(|file| file.name()).filter(|name| is_in_jdk_package(name))
     }
 }
 

@@ -52,6 +52,7 @@ fn runs_programs_as_java_does() {
     refuses("classes --stack 256K p.Main recurse", &["StackOverflowError", "p.Main.recurse(Main.java:5)"]);
     run("--classpath classes p.Main assert -ea").success();
     refuses("classes -ea p.Main assert -ea", &["AssertionError: -ea"]);
+    assert_eq!(project.succeeds("run --classpath classes --library jdk p.Main step"), "step 0\nstep 1\n");
     refuses("classes p.Main thread", &["UnsupportedOperationException"]);
     refuses("classes --library core p.Main socket", &["NoClassDefFoundError: java/net/Socket (needed by p.Main.main"]);
     refuses("classes Main", &["the class Main is not in classes", "with its package"]);

@@ -1,6 +1,10 @@
 //! Guests that run on the classes of the installed JDK, and their files.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::Path,
+    time::{Duration, UNIX_EPOCH},
+};
 
 use classpath::EMBEDDED_LIBRARY;
 use tickweave::{
@@ -73,6 +77,29 @@ fn a_guest_has_only_the_granted_folders() {
     }
     assert!(["saves/new", "roms/new", "private/new"].iter().all(|name| !project.path(name).exists()));
     project.refuses("run -cp classes --dir nowhere Copy", &["cannot grant the folder nowhere"]);
+}
+
+const DICE: &str = r#"
+public class Dice {
+    static String roll() {
+        return Math.random() + " " + new java.util.SplittableRandom().nextInt() + " " + java.time.Year.now()
+                + " " + java.util.concurrent.ThreadLocalRandom.current().nextInt();
+    }
+}"#;
+
+#[test]
+fn the_host_sets_the_seed_and_the_clock() {
+    let project = Project::new();
+    project.compile("classes", &[], &[("Dice", DICE)]);
+    let roll = |seed, days: u64| {
+        let builder = Vm::builder().library(JdkLibrary::find().unwrap()).class_path(project.path("classes"));
+        let mut vm = builder.seed(seed).clock(UNIX_EPOCH + Duration::from_secs(days * 86_400)).build().unwrap();
+        vm.call_static::<String>("Dice", "roll", ()).unwrap()
+    };
+    let first = roll(1, 400);
+    assert!(first.contains(" 1971 "), "{first}");
+    assert_eq!(roll(1, 401), first);
+    assert_eq!(roll(2, 400).split(' ').zip(first.split(' ')).filter(|(a, b)| a != b).count(), 3);
 }
 
 #[test]

@@ -8,4 +8,4 @@ pub static CORE_LIBRARY: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/
 pub const FOLDER: &str = concat!(env!("OUT_DIR"), "/core");
 
 /// The native methods with which a JDK's classes set up HotSpot. Here they do nothing.
-pub const SETUP_NATIVES: [&str; 3] = ["registerNatives", "initIDs", "initNative"];
+pub const SETUP_NATIVES: [&str; 4] = ["registerNatives", "init", "initIDs", "initNative"];

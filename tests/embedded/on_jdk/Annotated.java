@@ -2,6 +2,8 @@ import java.lang.annotation.*;
 import java.lang.invoke.*;
 import java.lang.reflect.*;
 import java.util.*;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 
 /** Annotations, generic types, proxies and method handles. */
 public class Annotated {
@@ -74,6 +76,9 @@ public class Annotated {
         MethodHandle list = lookup.findStatic(Arrays.class, "asList", MethodType.methodType(List.class, Object[].class)).asCollector(Object[].class, 3);
         System.out.println(MethodHandles.permuteArguments(list, MethodType.methodType(List.class, Object.class, Object.class), 1, 0, 1).invoke("a", 2));
         System.out.println(MethodHandles.filterReturnValue(length, MethodHandles.insertArguments(max, 1, 7)).invoke("abc"));
+        MethodType erased = MethodType.methodType(int.class, Object.class), factory = MethodType.methodType(ToIntFunction.class);
+        CallSite site = LambdaMetafactory.metafactory(lookup, "applyAsInt", factory, erased, length, length.type());
+        System.out.println(Stream.of("ab", "c").mapToInt((ToIntFunction<? super String>) site.getTarget().invoke()).sum());
         System.out.println(lookup.findSpecial(Object.class, "toString", MethodType.methodType(String.class), Annotated.class).invoke(new Annotated()));
     }
 

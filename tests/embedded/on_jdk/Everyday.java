@@ -1,5 +1,5 @@
 import java.math.*;
-import java.net.URI;
+import java.net.*;
 import java.nio.charset.Charset;
 import java.text.*;
 import java.time.*;
@@ -30,8 +30,11 @@ public class Everyday {
         System.out.println(dates.format(new Date(1L << 40)) + " " + String.format(Locale.US, "%tF %a %,.2f", time, 0.5, 1e6));
         System.out.println(new DecimalFormat("#,##0.00", DecimalFormatSymbols.getInstance(Locale.US)).format(12345.675));
         System.out.println(NumberFormat.getCurrencyInstance(Locale.US).format(3) + new MessageFormat(" {0,choice,1#one|1<many}", Locale.US).format(new Object[] {2}));
-        System.out.println(URI.create("http://a/b/c?q").resolve("../d%20e").getPath() + " " + UUID.nameUUIDFromBytes(new byte[3]) + " " + UUID.randomUUID().version());
+        System.out.println(URI.create("http://a/b/c?q").resolve("../d%20e").toURL() + " " + UUID.nameUUIDFromBytes(new byte[3]) + " " + UUID.randomUUID().version());
         System.out.println(Arrays.toString("\u20ac".getBytes(Charset.forName("windows-1252"))) + Normalizer.normalize("\u00e9", Normalizer.Form.NFD).length());
+        BreakIterator words = BreakIterator.getWordInstance(Locale.US);
+        words.setText("tick tock");
+        System.out.println(words.next() + " " + InetAddress.getLoopbackAddress());
         System.out.println(Character.getName('x') + " " + "\u03b1".matches("\\p{IsGreek}") + " " + new Scanner("1;2").useDelimiter(";").nextInt());
 
         System.out.println(CompletableFuture.completedFuture(20).thenApply(n -> n + 1).thenCombine(CompletableFuture.completedFuture(2), (a, b) -> a * b).get());

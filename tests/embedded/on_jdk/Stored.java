@@ -1,10 +1,12 @@
 import java.io.*;
 import java.nio.*;
-import java.nio.channels.FileChannel;
+import java.nio.channels.*;
 import java.nio.file.*;
+import java.nio.file.attribute.DosFileAttributeView;
 import java.security.MessageDigest;
 import java.util.*;
 import java.util.zip.*;
+import javax.crypto.Cipher;
 
 /** Files, archives, digests and serialisation, in a folder that the argument names. */
 public class Stored {
@@ -25,17 +27,29 @@ public class Stored {
             ByteBuffer bytes = ByteBuffer.allocateDirect(4).order(ByteOrder.LITTLE_ENDIAN);
             System.out.println(channel.read(bytes, 5) + " " + bytes.getInt(0));
         }
+        try (FileChannel channel = FileChannel.open(text, StandardOpenOption.WRITE); FileLock lock = channel.tryLock()) {
+            System.out.println(lock.isValid() + " " + Files.getFileAttributeView(text, DosFileAttributeView.class).readAttributes().isReadOnly());
+        }
+        // More than a guest may have open, and none is closed.
+        for (int i = 0; i < 600; i++) new FileInputStream(text.toFile()).read();
         for (String algorithm : List.of("MD5", "SHA-1", "SHA-256", "SHA-512", "SHA3-256")) {
             System.out.println(HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(Files.readAllBytes(text))));
         }
 
+        Cipher cipher = Cipher.getInstance("AES/ECB/NoPadding");
+        cipher.init(Cipher.ENCRYPT_MODE, new javax.crypto.spec.SecretKeySpec(new byte[32], "AES"));
+        System.out.println(HexFormat.of().formatHex(cipher.doFinal(new byte[16])));
+
+        Map<String, List<Long>> marks = new TreeMap<>((Comparator<String> & Serializable) (a, b) -> b.compareTo(a) * arguments.length);
+        marks.putAll(Map.of("m", new ArrayList<>(List.of(3L)), "n", List.of()));
         Path packed = folder.resolve("save.gz"), archive = folder.resolve("all.zip");
         try (ObjectOutputStream out = new ObjectOutputStream(new GZIPOutputStream(Files.newOutputStream(packed)))) {
-            out.writeObject(new Save("one", new int[] {1, 2}, new TreeMap<>(Map.of("m", new ArrayList<>(List.of(3L))))));
+            out.writeObject(new Save("one", new int[] {1, 2}, marks));
+            out.writeObject(EnumSet.of(Thread.State.NEW));
         }
         try (ObjectInputStream in = new ObjectInputStream(new GZIPInputStream(new FileInputStream(packed.toFile())))) {
             Save save = (Save) in.readObject();
-            System.out.println(save.name() + Arrays.toString(save.cells()) + save.marks());
+            System.out.println(save.name() + Arrays.toString(save.cells()) + save.marks() + in.readObject());
         }
         try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(archive))) {
             out.putNextEntry(new ZipEntry("in/notes.txt"));

@@ -11,13 +11,16 @@ use core_library::CORE_LIBRARY;
 use globset::GlobBuilder;
 
 use crate::{
-    JdkLibrary,
+    JdkLibrary, PATCHES,
     library::{HOME_FILES, SERVICES, is_tied_to_the_vm},
     reach::Reach,
 };
 
 /// Classes that work out the names of other files, each with a pattern for those.
-const COMPANIONS: [(&str, &str); 9] = [
+const COMPANIONS: &[(&str, &str)] = &[
+    ("java/net/URL", "sun/net/www/protocol/{http,https,ftp,mailto}/Handler.class"),
+    ("java/net/InetAddress", "java/net/Inet4AddressImpl.class"),
+    ("java/util/prefs/Preferences", "jdk/internal/util/MemoryPreferences.class"),
     ("java/time/zone/TzdbZoneRulesProvider", "lib/tzdb.dat"),
     ("sun/util/calendar/ZoneInfoFile", "lib/tzdb.dat"),
     ("java/security/Security", "conf/security/java.security"),
@@ -48,7 +51,11 @@ pub fn bundle(
     reach.add_guest(|class| !class.starts_with("org/serialthreads/agent/"));
     add_what_the_vm_uses(&mut reach)?;
 
-    let names: Vec<_> = library.image.names().chain(HOME_FILES.map(String::from)).collect();
+    let names: Vec<_> = library
+        .image
+        .names()
+        .chain(HOME_FILES.iter().chain(PATCHES.iter().map(|patch| &patch.0)).map(|&name| name.into()))
+        .collect();
     let mut files = BTreeSet::new();
     let mut add = |reach: &mut Reach<'_>, pattern: &str| -> Result<bool, globset::Error> {
         let glob = GlobBuilder::new(pattern).empty_alternates(true).build()?.compile_matcher();
@@ -80,7 +87,9 @@ pub fn bundle(
         }
     }
 
-    let classes = reach.classes.loaded.values().flatten().filter(|class| !class.is_guest).map(|class| &class.file.name);
+    // A class that could not be read is tried again below, which then reports why.
+    let classes = reach.classes.loaded.iter().filter(|(_, class)| class.as_ref().is_none_or(|class| !class.is_guest));
+    let classes = classes.map(|(name, _)| name);
     let packages: BTreeSet<_> = classes.clone().map(|class| descriptor::package(class)).collect();
     // A class finds its resources beside itself.
     files.extend(

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use classfile::{Class, Member, OBJECT, Text, descriptor};
+use classfile::{Class, Member, MethodAccessFlags, OBJECT, Text, descriptor};
 use classpath::{ClassLibrary, ClassPath, is_in_jdk_package};
 use core_library::CORE_LIBRARY;
 use rustc_hash::FxHashMap;
@@ -86,6 +86,14 @@ impl<'a> Classes<'a> {
     /// Whether the class, or the element of the array, is missing and is one that a JDK may have.
     pub fn lacks_class(&mut self, name: &str) -> bool {
         descriptor::element_class(name).is_some_and(|class| is_in_jdk_package(class) && self.get(class).is_none())
+    }
+
+    /// Whether the library has the member only for its own use.
+    pub fn hides(&mut self, member: &Member) -> bool {
+        let open = MethodAccessFlags::PUBLIC | MethodAccessFlags::PROTECTED;
+        let owner = self.resolve(member).filter(|owner| !owner.is_guest);
+        let method = owner.as_ref().and_then(|owner| owner.file.method(&member.name, &member.descriptor));
+        method.is_some_and(|method| !method.access.intersects(open))
     }
 
     /// Whether the member is missing although every class in which it could be is there.

@@ -2,9 +2,11 @@
 //!
 //! A class is the JDK's, with two exceptions. One that is tied to the VM, such as `String`, is the core library's, and
 //! gains the methods that only the JDK's has. One that has a *patch* gets the members of that: see `merge.rs`.
+//! `inert.rs` lists the methods that are emptied.
 
 mod bundle;
 mod classes;
+mod inert;
 mod library;
 mod merge;
 mod needs;

@@ -7,13 +7,18 @@ use classpath::{ClassLibrary, Error, JdkImage, NEWEST_RELEASE, is_in_jdk_package
 use core_library::CORE_LIBRARY;
 use javac::Jdk;
 
-use crate::{PATCHES, find_embedded, merge::merge, patches_of};
+use crate::{
+    PATCHES, find_embedded,
+    inert::{empty_inert_methods, inert_methods},
+    merge::merge,
+    patches_of,
+};
 
 const OLDEST_RELEASE: u16 = 17;
 pub(crate) const SERVICES: &str = "META-INF/services/";
 
 /// The files of a JDK's folder that its classes read.
-pub(crate) const HOME_FILES: [&str; 3] = ["lib/tzdb.dat", "conf/security/java.security", "conf/logging.properties"];
+pub(crate) const HOME_FILES: [&str; 3] = ["lib/tzdb.dat", SECURITY_SETTINGS, "conf/logging.properties"];
 
 /// The classes that stay the core library's if it has them, with their nested classes. A `*` stands for the rest of a name.
 const TIED_TO_THE_VM: &[&str] = &[
@@ -38,7 +43,14 @@ const TIED_TO_THE_VM: &[&str] = &[
     "java/lang/Double",
     "java/lang/invoke/*",
     "java/lang/ref/*",
-    "java/lang/reflect/*",
+    "java/lang/reflect/AccessibleObject",
+    "java/lang/reflect/Array",
+    "java/lang/reflect/Constructor",
+    "java/lang/reflect/Executable",
+    "java/lang/reflect/Field",
+    "java/lang/reflect/Method",
+    "java/lang/reflect/Proxy",
+    "java/lang/reflect/RecordComponent",
     "java/util/concurrent/atomic/AtomicBoolean",
     "java/util/concurrent/atomic/AtomicInteger",
     "java/util/concurrent/atomic/AtomicIntegerArray",
@@ -54,6 +66,47 @@ const TIED_TO_THE_VM: &[&str] = &[
     "jdk/*",
     "sun/*",
 ];
+
+/// What cannot work without a network, a display or native code. It would be a quarter of what a host embeds.
+const LEFT_OUT: &[&str] = &[
+    "com/sun/java/swing/",
+    "com/sun/jmx/remote/",
+    "com/sun/jndi/",
+    "com/sun/security/sasl/",
+    "javax/swing/plaf/",
+    "org/jcp/",
+    "sun/awt/X11",
+    "sun/font/",
+    "sun/java2d/opengl/",
+    "sun/java2d/xr/",
+    "sun/net/www/protocol/ftp/FtpURLConnection",
+    "sun/net/www/protocol/http/HttpURLConnection",
+    "sun/net/www/protocol/https/HttpsURLConnectionImpl",
+    "sun/print/",
+    "sun/rmi/",
+    "sun/security/jgss/",
+    "sun/security/krb5/",
+    "sun/security/pkcs11/",
+    "sun/security/provider/certpath/",
+    "sun/security/smartcardio/",
+    "sun/security/ssl/",
+];
+
+/// The security providers that remain.
+const PROVIDERS: [&str; 4] = ["SUN", "SunRsaSign", "SunEC", "SunJCE"];
+const SECURITY_SETTINGS: &str = "conf/security/java.security";
+
+fn is_left_out(name: &str) -> bool {
+    LEFT_OUT.iter().any(|start| name.starts_with(start))
+}
+
+fn with_remaining_providers(settings: &[u8]) -> Vec<u8> {
+    let others =
+        settings.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"security.provider."));
+    let providers: String =
+        (1..).zip(PROVIDERS).map(|(rank, name)| format!("security.provider.{rank}={name}\n")).collect();
+    providers.bytes().chain(others.flatten().copied()).collect()
+}
 
 pub(crate) fn is_tied_to_the_vm(class: &str) -> bool {
     let outermost = class.split('$').next().unwrap_or(class);
@@ -113,7 +166,11 @@ impl JdkLibrary {
             let provided = |bytes: Vec<u8>| Class::parse(&bytes).ok()?.provided_services().ok();
             self.image.read_all("module-info.class").filter_map(provided).flatten().collect()
         });
-        services.iter().filter(move |(name, _)| name == service).flat_map(|(_, providers)| providers)
+        services
+            .iter()
+            .filter(move |(name, _)| name == service)
+            .flat_map(|(_, providers)| providers)
+            .filter(|name| !is_left_out(name))
     }
 
     fn class(&self, file: &str) -> classfile::Result<Option<Vec<u8>>> {
@@ -125,12 +182,13 @@ impl JdkLibrary {
             jdk = None;
         }
         match (jdk, core, &patches[..]) {
-            (jdk, None, []) => Ok(jdk),
+            (jdk, None, []) if inert_methods(name).is_empty() => Ok(jdk),
             (None, Some(only), []) | (None, None, &[only]) => Ok(Some(only.to_vec())),
             (jdk, core, _) => {
                 let parse = |bytes: Option<&[u8]>| bytes.map(Class::parse).transpose();
+                let jdk = parse(jdk.as_deref())?.map(empty_inert_methods).transpose()?;
                 let patches = patches.into_iter().map(Class::parse).collect::<Result<Vec<_>, _>>()?;
-                merge(parse(jdk.as_deref())?, parse(core)?, &patches)?.map(Class::encode).transpose()
+                merge(jdk, parse(core)?, &patches)?.map(Class::encode).transpose()
             }
         }
     }
@@ -140,7 +198,8 @@ impl ClassLibrary for JdkLibrary {
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let failed = |source| Error { path: self.home.join(name), source };
         if HOME_FILES.contains(&name) {
-            fs::read(self.home.join(name)).map(Some).map_err(failed)
+            let content = fs::read(self.home.join(name)).map_err(failed)?;
+            Ok(Some(if name == SECURITY_SETTINGS { with_remaining_providers(&content) } else { content }))
         } else if let Some(service) = name.strip_prefix(SERVICES) {
             // The VM has no modules, so what those provide is listed as a jar would list it.
             let service = service.replace('.', "/");
@@ -149,7 +208,7 @@ impl ClassLibrary for JdkLibrary {
             }
             let lines: String = self.providers(&service).map(|provider| provider.dotted() + "\n").collect();
             Ok(Some(lines.into_bytes()).filter(|lines| !lines.is_empty()))
-        } else if !is_in_jdk_package(name) {
+        } else if !is_in_jdk_package(name) || is_left_out(name) {
             Ok(None)
         } else if name.ends_with(".class") {
             self.class(name).map_err(|error| failed(io::Error::other(error)))

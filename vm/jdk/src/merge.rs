@@ -112,6 +112,9 @@ fn fit(class: &mut Class, method: &mut Method, patches: &[Class], lost_superclas
     if class.name == "java/lang/String" && method.name == "<init>" {
         return Ok(true);
     }
+    if lost_superclass.is_some_and(|lost| method.descriptor.contains(lost.as_str())) {
+        return Ok(false);
+    }
     let Some(mut body) = class.body(method)? else { return Ok(true) };
     let mut is_changed = false;
     for op in &mut body.code {

@@ -76,7 +76,8 @@ fn lacks_any(classes: &mut Classes<'_>, class: &Class, mut counts: impl FnMut(Op
         class.pool.methods().chain(class.pool.fields()).filter(|member| !BOOTSTRAPS.contains(&&*member.owner));
     class.pool.classes().any(|name| is_used(&name) && classes.lacks_class(&name) && counts(None))
         || members.any(|member| {
-            (classes.lacks_class(&member.owner) || classes.lacks_member(&member)) && counts(Some(&member))
+            (classes.lacks_class(&member.owner) || classes.lacks_member(&member) || classes.hides(&member))
+                && counts(Some(&member))
         })
 }
 
@@ -110,7 +111,7 @@ fn is_rare_charset(text: &str) -> bool {
         "koi8",
         "shift_jis",
         "sjis",
-        "euc-",
+        "euc",
         "gb2",
         "gb1",
         "gbk",

@@ -21,7 +21,8 @@ use crate::{
 };
 
 /// Serialisation calls these by reflection.
-const SERIAL_HOOKS: [&str; 5] = ["readObject", "writeObject", "readObjectNoData", "readResolve", "writeReplace"];
+const SERIAL_HOOKS: [&str; 6] =
+    ["$deserializeLambda$", "readObject", "writeObject", "readObjectNoData", "readResolve", "writeReplace"];
 
 /// Something that a guest may reach, and that the embedded VM lacks.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -219,6 +220,8 @@ impl<'a> Reach<'a> {
             if self.classes.lacks_member(member) {
                 self.note(describe(&member.owner, &member.name, &member.descriptor));
             }
+        } else if self.origin.through.is_none() && self.classes.hides(member) {
+            self.note(describe(&member.owner, &member.name, &member.descriptor));
         }
         owner
     }
@@ -254,7 +257,8 @@ impl<'a> Reach<'a> {
     /// Takes the hooks of serialisation for called, if that has been reached.
     pub fn add_serial_hooks(&mut self) {
         if self.initialized.contains("java/io/ObjectStreamClass") {
-            for name in self.instances.keys().cloned().collect::<BTreeSet<_>>() {
+            self.add_class("java/lang/invoke/SerializedLambda", |_| true);
+            for name in self.instances.keys().chain(&self.initialized).cloned().collect::<BTreeSet<_>>() {
                 self.classes
                     .get(&name)
                     .inspect(|class| self.reach_where(class, |method| SERIAL_HOOKS.contains(&&*method.name)));

@@ -37,7 +37,7 @@ pub(crate) const DISPLAY: usize = 8;
 
 /// Whether only the core library may have a class of this name.
 pub(crate) fn is_core_name(name: &str) -> bool {
-    name.starts_with("java/") || name.starts_with("jdk/") || name.starts_with("sun/")
+    ["java/", "jdk/internal/", "jdk/proxy1/", "sun/"].iter().any(|start| name.starts_with(start))
 }
 
 #[repr(C)]

@@ -12,7 +12,7 @@ impl Class {
         if let Some(component) = self.component {
             return component.is_accessible_from(user);
         }
-        let exported = !self.name.starts_with("jdk/") || is_core_name(user);
+        let exported = !self.name.starts_with("jdk/internal/") || is_core_name(user);
         exported && (self.access.contains(ClassAccessFlags::PUBLIC) || self.package() == descriptor::package(user))
     }
 }

@@ -3,6 +3,7 @@
 //! A failure is an `IOException` whose message is the reason, in the words of Unix. The Java code adds the path.
 
 use std::{
+    fs::TryLockError,
     io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write},
     time::{Duration, SystemTime},
 };
@@ -40,6 +41,9 @@ pub(super) const TABLE: Table = &[(
             with_open(env, |file| on_disk(file)?.set_len(env.long(1) as u64)).and_then(|()| env.done())
         }),
         leaf("sync", "(I)V", |env| with_open(env, |file| on_disk(file)?.sync_all()).and_then(|()| env.done())),
+        leaf("lock", "(IZ)Z", lock),
+        leaf("unlock", "(I)V", |env| with_open(env, |file| on_disk(file)?.unlock()).and_then(|()| env.done())),
+        leaf("isTableFull", "()Z", |env| env.give(env.host().files.borrow().is_full())),
         leaf("close", "(I)V", |env| {
             env.host().files.borrow_mut().close(env.int(0));
             env.done()
@@ -68,7 +72,12 @@ fn failure(error: io::Error) -> Trap {
             "Permission denied: a link is absolute or leads out of its granted folder. Name the target itself, and \
              grant its folder with --dir or Builder::dir"
         }
-        _ => return Trap::raise("java/io/IOException", error.to_string()),
+        _ => {
+            return Trap::raise(
+                "java/io/IOException",
+                error.to_string().split(" (os error").next().unwrap_or_default(),
+            );
+        }
     };
     Trap::raise("java/io/IOException", reason)
 }
@@ -152,6 +161,18 @@ fn write_at<'s>(env: &mut Env<'s>) -> Outcome<'s> {
         file.write_all(bytes)
     })?;
     env.done()
+}
+
+fn lock<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+    let is_locked = with_open(env, |file| {
+        let file = on_disk(file)?;
+        match if env.int(1) != 0 { file.try_lock_shared() } else { file.try_lock() } {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(error)) => Err(error),
+        }
+    })?;
+    env.give(is_locked)
 }
 
 /// The kind, the size, whether it is writable, and the times of the last change, the last use and its making.

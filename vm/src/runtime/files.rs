@@ -5,7 +5,7 @@
 
 use std::{
     env, fs,
-    io::{self, Cursor, ErrorKind},
+    io::{self, Cursor},
     path::{self, Component, Path, PathBuf},
 };
 
@@ -102,9 +102,13 @@ impl Files {
         self.grants.iter().any(|grant| grant.names.starts_with(&names))
     }
 
+    pub fn is_full(&self) -> bool {
+        self.open.len() >= MAX_OPEN
+    }
+
     /// Gives the id of the file that `open` gives.
     pub fn add(&mut self, open: impl FnOnce(&Self) -> io::Result<Stored>) -> io::Result<i32> {
-        let id = FIRST_ID.checked_add(self.opened).filter(|_| self.open.len() < MAX_OPEN);
+        let id = FIRST_ID.checked_add(self.opened).filter(|_| !self.is_full());
         let id = id.ok_or_else(|| io::Error::other(format!("Too many open files: a guest may have {MAX_OPEN}")))?;
         let file = open(self)?;
         self.open.insert(id, file);
@@ -113,7 +117,7 @@ impl Files {
     }
 
     pub fn get(&mut self, id: i32) -> io::Result<&mut Stored> {
-        self.open.get_mut(&id).ok_or_else(|| io::Error::new(ErrorKind::Other, "Stream Closed"))
+        self.open.get_mut(&id).ok_or_else(|| io::Error::other("Stream Closed"))
     }
 
     pub fn close(&mut self, id: i32) {

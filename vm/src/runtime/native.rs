@@ -122,7 +122,10 @@ impl Runtime {
     #[cold]
     fn bind_to_library(&self, method: &'static Method) -> Result<&'static Binding, Trap> {
         let Some(native) = (self.library)(method) else {
-            let message = format!("{method} is native, and the host has not registered it");
+            let message = match method.owner.is_core() {
+                true => format!("{method} is native, and the embedded VM does not have it"),
+                false => format!("{method} is native, and the host has not registered it"),
+            };
             return Err(Trap::raise("java/lang/UnsatisfiedLinkError", message));
         };
         self.bind(method, Implementation::Library(native.body))

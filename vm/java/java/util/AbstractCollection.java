@@ -13,7 +13,7 @@ public abstract class AbstractCollection<E> implements Collection<E> {
     public boolean removeAll(Collection<?> elements) { return removeIf(elements::contains); }
     public boolean retainAll(Collection<?> elements) { return removeIf(element -> !elements.contains(element)); }
     public void clear() { removeIf(element -> true); }
-    public Object[] toArray() { return copyInto(new Object[size()]); }
+    public Object[] toArray() { return copyInto(new Object[size()], null); }
 
     /** Advances just past the next occurrence, if there is one. */
     static boolean seek(Iterator<?> elements, Object wanted) {
@@ -44,15 +44,21 @@ public abstract class AbstractCollection<E> implements Collection<E> {
 
     public <T> T[] toArray(T[] array) {
         int size = size();
-        if (array.length > size) array[size] = null;
-        return copyInto(array.length < size ? Arrays.copyOf(array, size) : array);
+        return copyInto(array.length < size ? Arrays.copyOf(array, size) : array, array);
     }
 
+    /** The size was only a hint. The result is the given array if all fits in that. */
     @SuppressWarnings("unchecked")
-    private <T> T[] copyInto(T[] array) {
-        int index = 0;
-        for (E element : this) array[index++] = (T) element;
-        return array;
+    private <T> T[] copyInto(T[] array, T[] given) {
+        int count = 0;
+        for (E element : this) {
+            if (count == array.length) array = Arrays.copyOf(array, Checks.grown(count, count + 1));
+            array[count++] = (T) element;
+        }
+        if (given == null || count > given.length) return count == array.length ? array : Arrays.copyOf(array, count);
+        if (array != given) System.arraycopy(array, 0, given, 0, count);
+        if (count < given.length) given[count] = null;
+        return given;
     }
 
     public String toString() {

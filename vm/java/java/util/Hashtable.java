@@ -4,6 +4,8 @@ package java.util;
 public class Hashtable<K, V> extends SlotMap<K, V> implements Cloneable, java.io.Serializable {
     private final float loadFactor;
     private int[] buckets;
+    /** By slot. A key may change while it is in the table. */
+    private int[] hashes = {};
     private boolean hashing;
 
     public Hashtable() { this(11); }
@@ -22,8 +24,9 @@ public class Hashtable<K, V> extends SlotMap<K, V> implements Cloneable, java.io
     }
 
     private int bucketOf(Object key) { return (key.hashCode() & Integer.MAX_VALUE) % buckets.length; }
+    private int bucketAt(int slot) { return (hashes[slot] & Integer.MAX_VALUE) % buckets.length; }
     int first() { return firstBelow(buckets.length); }
-    int after(int slot) { return next[slot] != 0 ? next[slot] : firstBelow(bucketOf(keys[slot])); }
+    int after(int slot) { return next[slot] != 0 ? next[slot] : firstBelow(bucketAt(slot)); }
 
     private int firstBelow(int bucket) {
         while (--bucket >= 0) {
@@ -39,7 +42,7 @@ public class Hashtable<K, V> extends SlotMap<K, V> implements Cloneable, java.io
     }
 
     void delete(int slot, boolean whileIterating) {
-        unchain(buckets, bucketOf(keys[slot]), slot);
+        unchain(buckets, bucketAt(slot), slot);
         vacate(slot);
     }
 
@@ -53,12 +56,16 @@ public class Hashtable<K, V> extends SlotMap<K, V> implements Cloneable, java.io
             buckets = new int[buckets.length * 2 + 1];
             for (int each : order) chain(each);
         }
-        chain(occupy(key, value));
+        int hash = key.hashCode();
+        slot = occupy(key, value);
+        if (slot >= hashes.length) hashes = Arrays.copyOf(hashes, keys.length);
+        hashes[slot] = hash;
+        chain(slot);
         return null;
     }
 
     private void chain(int slot) {
-        int bucket = bucketOf(keys[slot]);
+        int bucket = bucketAt(slot);
         next[slot] = buckets[bucket];
         buckets[bucket] = slot;
     }
@@ -81,6 +88,7 @@ public class Hashtable<K, V> extends SlotMap<K, V> implements Cloneable, java.io
     public Object clone() {
         Hashtable<K, V> copy = copy();
         copy.buckets = buckets.clone();
+        copy.hashes = hashes.clone();
         return copy;
     }
 }

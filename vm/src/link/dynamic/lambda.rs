@@ -2,13 +2,13 @@
 
 use analyzer::Lambda;
 use classfile::{
-    Constant, Dynamic, Field, FieldAccessFlags, FieldOp, Insn, Kind, Member, MethodAccessFlags, Opcode, convert,
-    descriptor, load_parameters,
+    Constant, Dynamic, Field, FieldAccessFlags, FieldOp, Insn, InvokeKind, Kind, Member, MemberRef, MethodAccessFlags,
+    Opcode, Text, convert, descriptor, load_parameters,
 };
 
-use super::{Generated, Generator, Writer, malformed};
+use super::{Generated, Generator, OBJECT_TYPE, OBJECTS_TYPE, STRING_TYPE, Writer, malformed};
 
-pub(super) fn factory(generator: &mut Generator, site: &Dynamic) -> Generated<Writer> {
+pub(super) fn factory(generator: &mut Generator, host: &Text, site: &Dynamic) -> Generated<Writer> {
     let Some(lambda) = Lambda::at(site) else { return malformed() };
     let interface = descriptor::result(&site.descriptor);
     generator.class.interfaces.clone_from(&lambda.interfaces);
@@ -51,5 +51,32 @@ pub(super) fn factory(generator: &mut Generator, site: &Dynamic) -> Generated<Wr
         )?;
         generator.method(MethodAccessFlags::empty(), &site.name, erased, writer);
     }
+    if lambda.is_serializable {
+        let writer = serialized(&lambda, host, &captured)?;
+        generator.method(MethodAccessFlags::empty(), "writeReplace", &format!("(){OBJECT_TYPE}"), writer);
+    }
     Ok(factory)
+}
+
+/// Makes the `SerializedLambda` that stands for the lambda in a stream.
+fn serialized(lambda: &Lambda, host: &Text, captured: &[MemberRef]) -> Generated<Writer> {
+    const SERIALIZED: &str = "java/lang/invoke/SerializedLambda";
+    let (mut writer, target) = (Writer::default(), &lambda.target.member);
+    let text = |text: &Text| Insn::Const(Constant::String(text.clone()));
+    let label = writer.0.new_label();
+    writer.0.extend([Insn::New(SERIALIZED.into(), label), Insn::Plain(Opcode::Dup)]);
+    writer.add(Insn::Const(Constant::Class(host.clone())));
+    writer.0.extend([&lambda.interfaces[0], &lambda.name, &lambda.descriptors[0]].map(text));
+    writer.add(Insn::int(lambda.target.kind.kind().into()));
+    writer.0.extend([&target.owner, &target.name, &target.descriptor, &lambda.instantiated].map(text));
+    writer.0.extend([Insn::int(captured.len() as i32), Insn::NewArray(OBJECTS_TYPE.into(), 1)]);
+    for (index, field) in (0..).zip(captured) {
+        writer.0.extend([Insn::Plain(Opcode::Dup), Insn::int(index), Insn::Load(Kind::Reference, 0)]);
+        writer.add(Insn::Field(FieldOp::Get, field.clone()));
+        writer.0.extend(convert(&field.descriptor, OBJECT_TYPE)?.into_iter().chain([Insn::Plain(Opcode::Aastore)]));
+    }
+    let descriptor = format!("(Ljava/lang/Class;{}I{}{OBJECTS_TYPE})V", STRING_TYPE.repeat(3), STRING_TYPE.repeat(4));
+    writer.call(InvokeKind::Special, SERIALIZED, "<init>", descriptor);
+    writer.add(Insn::Return(Some(Kind::Reference)));
+    Ok(writer)
 }

@@ -125,7 +125,7 @@ impl Linker {
         let mut generator = Generator::new(&name, OBJECT);
         let invoke = match (bootstrap.owner.as_str(), bootstrap.name.as_str()) {
             ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => {
-                lambda::factory(&mut generator, site)
+                lambda::factory(&mut generator, &user.owner.name, site)
             }
             ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => {
                 text::concatenation(site)

@@ -86,6 +86,29 @@ public class Edges {
             });
         }
         check("sublist", () -> new CopyOnWriteArrayList<>(List.of(1, 2, 3)).subList(2, 1));
+        check("changed-key", () -> {
+            Hashtable<Object, Object> table = new Hashtable<>();
+            table.put(table, "itself");
+            return table.toString();
+        });
+        check("own-update", () -> {
+            java.util.zip.CRC32 sum = new java.util.zip.CRC32() {
+                @Override public void update(int value) { update(new byte[] {(byte) value, 1}); }
+            };
+            sum.update(7);
+            return sum.getValue();
+        });
+        for (int size : new int[] {0, 2, 5}) {
+            Collection<Integer> guessing = new AbstractCollection<>() {
+                public int size() { return size; }
+                public Iterator<Integer> iterator() { return List.of(1, 2, 3).iterator(); }
+            };
+            check("wrong-size", () -> Arrays.toString(guessing.toArray()) + Arrays.toString(guessing.toArray(new Integer[] {9, 9, 9, 9, 9})));
+        }
+        InputStream closedStream = new BufferedInputStream(new ByteArrayInputStream(new byte[1]));
+        Reader closedReader = new StringReader("");
+        check("closed-stream", () -> { closedStream.close(); return closedStream.available(); });
+        check("closed-reader", () -> { closedReader.close(); return closedReader.ready(); });
         check("supplier", () -> {
             try {
                 return Objects.requireNonNullElseGet(null, null);

@@ -51,10 +51,8 @@ final class System$Patch {
     public static String setProperty(String name, String value) { return (String) props.setProperty(checked(name), value); }
     public static String clearProperty(String name) { return (String) props.remove(checked(name)); }
     public static void setProperties(Properties all) { props = all != null ? all : createProperties(initialProperties()); }
-    public static SecurityManager getSecurityManager() { return null; }
     public static void setSecurityManager(SecurityManager manager) { throw new UnsupportedOperationException("the embedded VM has no security manager"); }
     public static String mapLibraryName(String name) { return "lib".concat(name).concat(".so"); }
-    public static Console console() { return null; }
     public static void exit(int status) { Shutdown.exit(status); }
 
     private static native void checkKey(String name);

@@ -16,13 +16,15 @@ final class Throwable$Patch {
     private List<Throwable> suppressed;
     private boolean causeSet, noSuppression, noStackTrace;
 
+    /** Stands for a stack trace that cannot be set. */
+    private static StackTraceElement fixed() { return new StackTraceElement("", "", null, Integer.MIN_VALUE); }
     void setCause(Throwable newCause) { cause = newCause; }
 
     private void writeObject(ObjectOutputStream out) throws IOException {
         ObjectOutputStream.PutField fields = out.putFields();
         fields.put("detailMessage", detailMessage);
         fields.put("cause", cause != null || causeSet ? cause : this);
-        fields.put("stackTrace", ((Throwable) (Object) this).getStackTrace());
+        fields.put("stackTrace", noStackTrace ? new StackTraceElement[] {fixed()} : ((Throwable) (Object) this).getStackTrace());
         fields.put("suppressedExceptions", noSuppression ? null : suppressed != null ? suppressed : List.of());
         out.writeFields();
     }
@@ -34,6 +36,8 @@ final class Throwable$Patch {
         causeSet = fields.get("cause", this) != this;
         cause = causeSet ? (Throwable) fields.get("cause", null) : null;
         stackTrace = (StackTraceElement[]) fields.get("stackTrace", null);
+        noStackTrace = stackTrace != null && stackTrace.length == 1 && fixed().equals(stackTrace[0]);
+        if (noStackTrace) stackTrace = null;
         List<Throwable> others = (List<Throwable>) fields.get("suppressedExceptions", null);
         noSuppression = others == null;
         suppressed = noSuppression ? null : new ArrayList<>(others);

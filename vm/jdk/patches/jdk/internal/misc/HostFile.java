@@ -21,7 +21,14 @@ public final class HostFile {
         this.mode = mode;
     }
 
-    public HostFile(String path, int mode) throws IOException { this(open(absolute(path), mode), mode); }
+    /** The file is closed some time after nothing refers to this any more. */
+    public HostFile(String path, int mode) throws IOException {
+        if (isTableFull()) System.gc();
+        jdk.internal.ref.CleanerImpl$Patch.runPending();
+        int opened = id = open(absolute(path), mode);
+        this.mode = mode;
+        jdk.internal.ref.CleanerFactory.cleaner().register(this, () -> close(opened));
+    }
 
     public static String absolute(String path) { return path.startsWith("/") ? path : StaticProperty.userDir() + "/" + path; }
 
@@ -37,6 +44,9 @@ public final class HostFile {
     public static native void resize(int id, long size) throws IOException;
     public static native void sync(int id) throws IOException;
     public static native void close(int id);
+    public static native boolean lock(int id, boolean isShared) throws IOException;
+    public static native void unlock(int id) throws IOException;
+    private static native boolean isTableFull();
     private static native int open(String path, int mode) throws IOException;
     private static native long sizeOf(int id) throws IOException;
     private static native int readAt(int id, long position, byte[] bytes, int from, int count) throws IOException;

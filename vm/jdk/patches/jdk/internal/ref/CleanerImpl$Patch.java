@@ -1,6 +1,14 @@
 package jdk.internal.ref;
 
+import java.lang.ref.Cleaner;
+
 /** With no thread of its own, a cleaner runs an action only when that is asked for. */
-final class CleanerImpl$Patch {
-    public void start(java.lang.ref.Cleaner cleaner, java.util.concurrent.ThreadFactory threads) {}
+public final class CleanerImpl$Patch {
+    private CleanerImpl$Patch() {}
+
+    /** Those of the library's own objects that have died. */
+    public static void runPending() {
+        var queue = CleanerImpl.getCleanerImpl(CleanerFactory.cleaner()).queue;
+        for (Object dead; (dead = queue.poll()) != null;) ((Cleaner.Cleanable) dead).clean();
+    }
 }

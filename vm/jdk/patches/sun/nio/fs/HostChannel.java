@@ -8,6 +8,7 @@ import jdk.internal.misc.HostFile;
 public final class HostChannel extends FileChannel {
     private final HostFile file;
     private final Closeable owner;
+    private FileLock lock;
 
     public HostChannel(HostFile file, Closeable owner) {
         this.file = file;
@@ -31,8 +32,28 @@ public final class HostChannel extends FileChannel {
     public int write(ByteBuffer source, long place) throws IOException { return at(place).write(source); }
     public long transferTo(long place, long count, WritableByteChannel target) throws IOException { return transfer(at(place), target, count); }
     public long transferFrom(ReadableByteChannel source, long place, long count) throws IOException { return transfer(source, at(place), count); }
-    public FileLock lock(long place, long size, boolean shared) { throw new UnsupportedOperationException("the embedded VM locks no file"); }
-    public FileLock tryLock(long place, long size, boolean shared) { return lock(place, size, shared); }
+
+    /** Waiting for another process could not be stopped, so this only tries. */
+    public FileLock lock(long place, long size, boolean shared) throws IOException {
+        FileLock taken = tryLock(place, size, shared);
+        if (taken == null) throw new IOException("the file is locked, and the embedded VM waits for no lock");
+        return taken;
+    }
+
+    /** It locks the whole file. */
+    public FileLock tryLock(long place, long size, boolean shared) throws IOException {
+        if (lock != null) throw new OverlappingFileLockException();
+        if (!HostFile.lock(open(shared ? HostFile.READ : HostFile.WRITE).id, shared)) return null;
+        return lock = new FileLock(this, place, size, shared) {
+            public boolean isValid() { return lock == this && isOpen(); }
+
+            public void release() throws IOException {
+                if (lock != this) return;
+                HostFile.unlock(open(0).id);
+                lock = null;
+            }
+        };
+    }
 
     public FileChannel position(long place) throws IOException {
         if (place < 0) throw new IllegalArgumentException("Negative position");

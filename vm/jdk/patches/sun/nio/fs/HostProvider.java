@@ -139,11 +139,11 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
     }
 
     public <V extends FileAttributeView> V getFileAttributeView(Path path, Class<V> type, LinkOption... options) {
-        return type == BasicFileAttributeView.class ? type.cast(new View(path, Util.followLinks(options))) : null;
+        return type.isAssignableFrom(View.class) ? type.cast(new View(path, Util.followLinks(options))) : null;
     }
 
     public <A extends BasicFileAttributes> A readAttributes(Path path, Class<A> type, LinkOption... options) throws IOException {
-        if (type != BasicFileAttributes.class) throw new UnsupportedOperationException();
+        if (!type.isAssignableFrom(Status.class)) throw new UnsupportedOperationException();
         return type.cast(new View(path, Util.followLinks(options)).readAttributes());
     }
 
@@ -160,7 +160,8 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
         return names.substring(names.indexOf(':') + 1);
     }
 
-    private static final class View extends AbstractBasicFileAttributeView {
+    /** Libraries need either that of DOS or that of POSIX to make a file writable. */
+    private static final class View extends AbstractBasicFileAttributeView implements DosFileAttributeView {
         private final Path path;
         private final boolean followsLinks;
 
@@ -169,20 +170,30 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
             this.followsLinks = followsLinks;
         }
 
-        public BasicFileAttributes readAttributes() throws IOException {
+        public DosFileAttributes readAttributes() throws IOException {
             long[] status = ask(path, place -> HostFile.status(place, followsLinks));
             // Walking a tree finds a cycle of links by comparing real paths, if there is no key.
-            return new Status(status[HostFile.KIND], status[HostFile.SIZE], time(status[HostFile.MODIFIED]), time(status[HostFile.ACCESSED]), time(status[HostFile.CREATED]), null);
+            return new Status(status[HostFile.KIND], status[HostFile.WRITABLE] == 0,
+                    status[HostFile.SIZE], time(status[HostFile.MODIFIED]), time(status[HostFile.ACCESSED]), time(status[HostFile.CREATED]), null);
         }
 
         private static FileTime time(long nanos) { return FileTime.from(nanos, TimeUnit.NANOSECONDS); }
+
+        public void setReadOnly(boolean value) throws IOException { change(path, place -> HostFile.setWritable(place, !value)); }
+        public void setHidden(boolean value) { throw new UnsupportedOperationException(); }
+        public void setSystem(boolean value) { throw new UnsupportedOperationException(); }
+        public void setArchive(boolean value) { throw new UnsupportedOperationException(); }
 
         public void setTimes(FileTime modified, FileTime accessed, FileTime created) throws IOException {
             if (modified != null) change(path, place -> HostFile.setModified(place, modified.to(TimeUnit.NANOSECONDS)));
         }
     }
 
-    private record Status(long kind, long size, FileTime lastModifiedTime, FileTime lastAccessTime, FileTime creationTime, Object fileKey) implements BasicFileAttributes {
+    private record Status(long kind, boolean isReadOnly, long size, FileTime lastModifiedTime, FileTime lastAccessTime, FileTime creationTime, Object fileKey)
+            implements DosFileAttributes {
+        public boolean isHidden() { return false; }
+        public boolean isSystem() { return false; }
+        public boolean isArchive() { return false; }
         public boolean isRegularFile() { return kind == HostFile.REGULAR; }
         public boolean isDirectory() { return kind == HostFile.DIRECTORY; }
         public boolean isSymbolicLink() { return kind == HostFile.LINK; }

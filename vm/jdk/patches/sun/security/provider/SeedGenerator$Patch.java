@@ -1,8 +1,6 @@
 package sun.security.provider;
 
 final class SeedGenerator$Patch {
-    static {}
-
     private static native void fillWithEntropy(byte[] bytes);
 
     public static void generateSeed(byte[] seed) { fillWithEntropy(seed); }
