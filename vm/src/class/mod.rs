@@ -103,6 +103,11 @@ impl Class {
         is_core_name(&self.name)
     }
 
+    /// Whether it is a primitive type or of the core library, or an array of such.
+    pub fn has_core_element(&self) -> bool {
+        self.component.map_or_else(|| self.is_primitive() || self.is_core(), Self::has_core_element)
+    }
+
     pub fn descriptor(&self) -> String {
         let primitive = descriptor::PRIMITIVES.iter().find(|primitive| self.is_primitive() && self.name == primitive.1);
         primitive.map_or_else(|| descriptor::of_class(&self.name), |primitive| primitive.0.into())

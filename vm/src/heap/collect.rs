@@ -17,6 +17,8 @@ pub(super) struct Copied {
     pub survivors: Span,
     /// In small objects.
     pub work: usize,
+    /// The bytes of the objects that had been copied before.
+    pub aged: usize,
     /// The reference objects that were met, and whose referents were not kept for them.
     pub references: Vec<Ref>,
     /// Whether any others were met.
@@ -44,12 +46,12 @@ impl<'a, const FULL: bool> Copier<'a, FULL> {
         Self {
             heap,
             young_start: heap.young_start,
-            survivors_end: survivors.start.plus(spaces.eden_size / 4),
+            survivors_end: survivors.start.plus(if spaces.hasty_collections > 0 { 0 } else { spaces.eden_size / 4 }),
             is_marking: spaces.marker.is_some(),
             cleared,
             pending: Vec::new(),
             slots: Lookahead::default(),
-            copied: Copied { survivors, work: 0, references: Vec::new(), has_kept_referents: false },
+            copied: Copied { survivors, work: 0, aged: 0, references: Vec::new(), has_kept_referents: false },
             spaces,
         }
     }
@@ -134,6 +136,7 @@ impl<'a, const FULL: bool> Copier<'a, FULL> {
             survivors.top = survivors.top.plus(size);
             survivors.top.minus(size)
         } else {
+            self.copied.aged += if is_in_eden { 0 } else { size };
             let moved = self.spaces.old.allocate(size);
             if self.is_marking {
                 self.spaces.blacken(moved, size, shape.strength == Some(Strength::Weak));

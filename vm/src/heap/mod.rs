@@ -57,6 +57,9 @@ const POISON: u8 = 0xDE;
 /// What a minor collection should copy and scan at most, in small objects. That takes 2 to 4 ms. Work is counted and not timed,
 /// so that a guest's collections do not depend on the load of the machine.
 const COPYING_PER_PAUSE: usize = 3 << 16;
+/// From so many bytes on, copying lasting survivors twice is worth avoiding, and for so many collections.
+const MANY_SURVIVORS: usize = 128 << 10;
+const HASTY_COLLECTIONS: u32 = 6;
 /// What is marked in a step, in the same unit.
 const MARKING_PER_STEP: usize = 1 << 15;
 /// While there is work to do between minor collections, eden is handed out in so many parts, with a step after each.
@@ -122,6 +125,8 @@ struct Spaces {
     live: usize,
     /// The bytes that the next minor collection is likely to make old.
     coming: usize,
+    /// The minor collections to come that make all they copy old, since nearly all survivors have survived again.
+    hasty_collections: u32,
     stats: HeapStats,
 }
 
@@ -192,6 +197,7 @@ impl Heap {
                 threshold: 16 * MB,
                 live: 0,
                 coming: 0,
+                hasty_collections: 0,
                 stats: HeapStats::default(),
             }),
             region,
@@ -218,10 +224,13 @@ impl Heap {
     }
 
     /// The write barrier for a run of slots.
+    #[inline]
     pub unsafe fn mark_cards(&self, start: Addr, bytes: usize) {
-        if bytes > 0 {
-            self.card(start).fill(1, self.card(start.plus(bytes - 1)).0 - self.card(start).0 + 1);
+        if bytes == 0 || self.is_young(start.into()) {
+            return;
         }
+        let (first, last) = (self.card(start), self.card(start.plus(bytes - 1)));
+        if first == last { first.write(1u8) } else { first.fill(1, last.0 - first.0 + 1) }
     }
 
     #[inline(always)]
@@ -367,6 +376,9 @@ impl Heap {
         roots(&mut |root| copier.visit_root(root));
         let copied = copier.finish();
         let promoted = spaces.old.used - old_before;
+        let are_lasting = spaces.survivors.size() > MANY_SURVIVORS && copied.aged > spaces.survivors.size() / 4 * 3;
+        spaces.hasty_collections =
+            if are_lasting { HASTY_COLLECTIONS } else { spaces.hasty_collections.saturating_sub(1) };
         self.empty_young(spaces, copied.survivors);
         if !self.stress {
             let size = next_eden_size(spaces.eden_size, copied.survivors.size() + promoted, copied.work);

@@ -19,6 +19,7 @@ use super::{
     Compiler, Unit,
     frames::{Callee, Caller, CompiledFrame, Helper, Purpose, Source},
     graph::Reason,
+    processor::call_compiled,
 };
 use crate::{
     class::{Answer, Class, Method, boxes::SMALL},
@@ -29,9 +30,6 @@ use crate::{
 };
 
 pub(super) const REGISTER_ARGUMENTS: usize = 5;
-
-/// All compiled code has this signature, apart from trailing parameters that it does not read.
-type Entry = unsafe extern "C" fn(Caller, u64, u64, u64, u64, u64) -> u64;
 
 /// What a compiled frame has to do in place of going on after its call.
 #[derive(Default)]
@@ -92,8 +90,7 @@ impl CompiledTier for Compiler {
 impl Compiler {
     #[inline(always)]
     unsafe fn run_code(&self, code: MachineCode, method: &Method, words: [u64; REGISTER_ARGUMENTS]) -> Completion {
-        let entry = std::mem::transmute::<*const (), Entry>(std::ptr::with_exposed_provenance(code.0.0));
-        let word = entry(Caller::INTERPRETER, words[0], words[1], words[2], words[3], words[4]);
+        let word = call_compiled(code.0, words);
         self.pending.take().unwrap_or(Completion::Returned(normalized(method.result, word)))
     }
 
@@ -344,6 +341,10 @@ pub(super) unsafe extern "C" fn raise(frame: CompiledFrame, first: i32, second: 
     if is_made && !frame.must_leave() { exception.0 } else { 0 }
 }
 
+pub(super) unsafe extern "C" fn identity_hash(runtime: &Runtime, object: Ref) -> i32 {
+    runtime.identity_hash(object)
+}
+
 /// `memmove`. It has a result because every function that compiled code calls has one.
 pub(super) unsafe extern "C" fn move_bytes(target: *mut u8, source: *const u8, bytes: usize) -> usize {
     target.copy_from(source, bytes);
@@ -368,8 +369,11 @@ impl Helper {
             let fits = |component| value.is_null() || classes.is_subtype(classes.of(value), component);
             classes.of(array).component.is_none_or(fits).into()
         }
-        unsafe extern "C" fn identity_hash(runtime: &Runtime, object: Ref) -> i32 {
-            if object.is_null() { 0 } else { runtime.identity_hash(object) }
+        unsafe extern "C" fn is_core(runtime: &Runtime, class: Ref) -> i32 {
+            (!class.is_null() && runtime.mirrored(class).has_core_element()).into()
+        }
+        unsafe extern "C" fn is_primitive(runtime: &Runtime, class: Ref) -> i32 {
+            runtime.mirrored(class).is_primitive().into()
         }
         unsafe extern "C" fn is_assignable(runtime: &Runtime, to: Ref, from: Ref) -> i32 {
             runtime.linker.classes.is_subtype(runtime.mirrored(from), runtime.mirrored(to)).into()
@@ -388,9 +392,10 @@ impl Helper {
         (match self {
             Self::ArrayCopy => array_copy as *const (),
             Self::CanStore => can_store as _,
-            Self::IdentityHash => identity_hash as _,
             Self::IsAssignable => is_assignable as _,
+            Self::IsCore => is_core as _,
             Self::IsInstance => is_instance as _,
+            Self::IsPrimitive => is_primitive as _,
             Self::MonitorEnter => enter as _,
             Self::MonitorExit => exit as _,
         }) as usize

@@ -49,9 +49,10 @@ impl Callee {
 pub(super) enum Helper {
     ArrayCopy,
     CanStore,
-    IdentityHash,
     IsAssignable,
+    IsCore,
     IsInstance,
+    IsPrimitive,
     MonitorEnter,
     MonitorExit,
 }
@@ -105,14 +106,12 @@ pub(super) struct Site {
 #[repr(transparent)]
 pub(super) struct CompiledFrame(Addr);
 
-/// The caller of a compiled frame.
+/// The caller of a compiled frame, which is 0 for the interpreter.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(super) struct Caller(Addr);
 
 impl Caller {
-    pub const INTERPRETER: Self = Self(Addr(0));
-
     pub fn compiled(self) -> Option<CompiledFrame> {
         (self.0 != Addr(0)).then_some(CompiledFrame(self.0))
     }

@@ -143,13 +143,15 @@ pub(super) enum Op {
     Compare(Test),
     /// Less, as unsigned numbers.
     Below,
-    /// This and the next five take an object that is not null.
+    /// This and the next six take an object that is not null.
     IsExactly(&'static Class),
     /// For a class that has a place in the display.
     IsSubclass(&'static Class),
     ClassId,
     TableEntry(Selector),
     Length,
+    /// Gives the object a hash if it has none. Those are handed out in order, so this stays where it is.
+    IdentityHash,
     /// Leaves if the class object has not been made.
     GetClass,
     Load(Place),
@@ -212,6 +214,7 @@ impl Op {
                 | Poll
                 | Call(_)
                 | Helper(_)
+                | IdentityHash
                 | NewArray(_)
                 | Copy(_)
                 | VectorLoop(_)

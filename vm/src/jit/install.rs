@@ -87,7 +87,7 @@ impl Compiler {
             _ => Mode::Draft(Addr::of(&state.countdown)),
         };
         if state.generation.get() == 0 {
-            state.countdown.set(self.hot.saturating_mul(2).saturating_pow(2).min(1 << 30));
+            state.countdown.set((self.hot / 2 + 1).saturating_pow(2).min(1 << 30));
         }
         let Some(built) = counting_panics(&self.failures, || build::build(self, target, mode)) else {
             return state.status.set(Status::Refused);

@@ -1,14 +1,50 @@
-//! The little that depends on the processor outside Cranelift: direct calls, the instruction cache, and wide vectors.
+//! The little that depends on the processor outside Cranelift: calls, the instruction cache, and wide vectors.
 #![expect(unsafe_code)]
 
-use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::{binemit::Reloc, isa::CallConv};
 
+use super::calls::REGISTER_ARGUMENTS;
 use crate::memory::Addr;
 
 const IS_ARM: bool = cfg!(target_arch = "aarch64");
 
 pub(super) const IS_SUPPORTED: bool =
     cfg!(any(target_arch = "x86_64", all(target_arch = "aarch64", target_endian = "little")));
+
+/// The convention of compiled methods, if it is not C's. This one passes arguments as C does, but a callee saves no
+/// registers. A compiled caller keeps nothing in them.
+pub(super) const OWN_CONVENTION: Option<CallConv> =
+    if cfg!(all(target_arch = "x86_64", not(windows))) { Some(CallConv::Winch) } else { None };
+
+/// Calls a compiled method with no compiled caller. It ignores the arguments that it does not have.
+#[cfg(all(target_arch = "x86_64", not(windows)))]
+#[inline(always)]
+pub(super) unsafe fn call_compiled(code: Addr, words: [u64; REGISTER_ARGUMENTS]) -> u64 {
+    let result;
+    // SAFETY: the caller sees to the arguments. The code keeps `rbp`, and the second push keeps the stack aligned.
+    unsafe {
+        std::arch::asm!(
+            "push rbx", "push rbx", "call rax", "pop rbx", "pop rbx",
+            inout("rax") code.0 => result,
+            in("rdi") 0usize, in("rsi") words[0], in("rdx") words[1], in("rcx") words[2],
+            in("r8") words[3], in("r9") words[4],
+            out("r12") _, out("r13") _, out("r14") _, out("r15") _,
+            clobber_abi("C"),
+        );
+    }
+    result
+}
+
+#[cfg(not(all(target_arch = "x86_64", not(windows))))]
+#[inline(always)]
+pub(super) unsafe fn call_compiled(code: Addr, words: [u64; REGISTER_ARGUMENTS]) -> u64 {
+    type Entry = unsafe extern "C" fn(usize, u64, u64, u64, u64, u64) -> u64;
+    // SAFETY: all compiled code has this signature, apart from trailing parameters that it does not read.
+    unsafe {
+        let entry = std::mem::transmute::<*const (), Entry>(std::ptr::with_exposed_provenance(code.0));
+        entry(0, words[0], words[1], words[2], words[3], words[4])
+    }
+}
 
 /// How Cranelift marks the four bytes of a direct call that say where it goes.
 pub(super) const DIRECT_CALL: Reloc = if IS_ARM { Reloc::Arm64Call } else { Reloc::X86CallPCRel4 };

@@ -9,11 +9,8 @@ use crate::{
 pub(super) const TABLE: Table = &[
     (
         "java/lang/Object",
-        &[
-            general("hashCode", "()I", identity_hash).with(Shortcut::IdentityHash),
-            general("clone", "()Ljava/lang/Object;", |call| Ok(call.scope.copy_of(call.object(0)?)?.into()))
-                .with(Shortcut::Clone),
-        ],
+        &[general("clone", "()Ljava/lang/Object;", |call| Ok(call.scope.copy_of(call.object(0)?)?.into()))
+            .with(Shortcut::Clone)],
     ),
     (
         "java/lang/NullPointerException",

@@ -13,7 +13,7 @@ pub(super) const TABLE: Table = &[
         "java/lang/Class",
         &[
             general("findName", "()Ljava/lang/String;", |call| give_text(call, Some(&class(call, 0)?.to_string()))),
-            general("isPrimitive", "()Z", |call| Ok(class(call, 0)?.is_primitive().into())),
+            general("isPrimitive", "()Z", |call| Ok(class(call, 0)?.is_primitive().into())).with(Shortcut::IsPrimitive),
             general("desiredAssertionStatus", "()Z", |call| {
                 Ok((call.scope.host.has_assertions && !class(call, 0)?.is_core()).into())
             }),

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     class::{Class, FieldRef},
-    runtime::{Call, Handle, Outcome, Scope, Trap, Value},
+    runtime::{Call, Handle, Outcome, Scope, Shortcut, Trap, Value},
 };
 
 const REFLECTION: &str = "jdk/internal/reflect/Reflection";
@@ -29,7 +29,7 @@ pub(super) const TABLE: Table = &[
         REFLECTION,
         &[
             general("getCallerClass", "()Ljava/lang/Class;", caller),
-            general("isCore", "(Ljava/lang/Class;)Z", is_core),
+            general("isCore", "(Ljava/lang/Class;)Z", is_core).with(Shortcut::IsCore),
             general("allocate", "(Ljava/lang/Class;)Ljava/lang/Object;", allocate),
         ],
     ),
@@ -82,8 +82,7 @@ fn caller<'s>(call: &Call<'s>) -> Outcome<'s> {
 
 fn is_core<'s>(call: &Call<'s>) -> Outcome<'s> {
     let class = call.argument(0).object().and_then(|mirror| call.scope.class_behind(mirror));
-    let element = std::iter::successors(class, |class| class.component).last();
-    Ok(element.is_some_and(|class| class.is_core() || class.is_primitive()).into())
+    Ok(class.is_some_and(Class::has_core_element).into())
 }
 
 fn allocate<'s>(call: &Call<'s>) -> Outcome<'s> {

@@ -26,7 +26,7 @@ impl Monitors {
         let index = held.iter().rposition(|entry| entry.0 == object).ok_or_else(not_held)?;
         held[index].1 -= 1;
         if held[index].1 == 0 {
-            held.remove(index);
+            _ = if index + 1 == held.len() { held.pop() } else { Some(held.remove(index)) };
         }
         Ok(())
     }

@@ -48,7 +48,9 @@ pub(crate) enum Shortcut {
     CopyChars,
     IdentityHash,
     IsAssignable,
+    IsCore,
     IsInstance,
+    IsPrimitive,
     Power,
 }
 

@@ -72,12 +72,28 @@ public class HashMap<K, V> extends SlotMap<K, V> implements Cloneable, java.io.S
         return slot == 0 ? 0 : trees.find(-slot, key, hash);
     }
 
-    public V get(Object key) { return (V) values[find(key, hash(key))]; }
+    public V get(Object key) {
+        int slot = find(key, hash(key));
+        return slot == 0 ? null : (V) values[slot];
+    }
+
     public V put(K key, V value) { return put(key, value, false); }
     public void putAll(Map<? extends K, ? extends V> source) { copyFrom(source, false); }
 
     private V put(K key, V value, boolean copying) {
         int hash = hash(key);
+        int bucket = hash & buckets.length - 1;
+        // The usual new key needs no search and no growth. Without those, compiled code reads each field once.
+        if (buckets[bucket] == 0 && size < limit && hasFreshSlot()) {
+            int slot = buckets[bucket] = occupyFresh(key, value);
+            hashes[slot] = hash;
+            added(slot, copying);
+            return null;
+        }
+        return putInChain(key, hash, value, copying);
+    }
+
+    private V putInChain(K key, int hash, V value, boolean copying) {
         int slot = find(key, hash);
         if (slot != 0) {
             used(slot);

@@ -37,12 +37,20 @@ abstract class SlotMap<K, V> extends AbstractMap<K, V> {
 
     final int occupy(Object key, Object value) {
         int slot = free;
-        if (slot != 0) {
-            free = next[slot];
-        } else {
-            if (highest + 1 == keys.length) reserve(Checks.grown(keys.length, keys.length + 1));
-            slot = ++highest;
+        if (slot == 0) {
+            if (!hasFreshSlot()) reserve(Checks.grown(keys.length, keys.length + 1));
+            return occupyFresh(key, value);
         }
+        free = next[slot];
+        return fill(slot, key, value);
+    }
+
+    /** Whether the next slot to use is one past all others. Its link is then 0. */
+    final boolean hasFreshSlot() { return free == 0 && highest + 1 < keys.length; }
+
+    final int occupyFresh(Object key, Object value) { return fill(++highest, key, value); }
+
+    private int fill(int slot, Object key, Object value) {
         keys[slot] = key;
         values[slot] = value;
         size++;
@@ -72,6 +80,7 @@ abstract class SlotMap<K, V> extends AbstractMap<K, V> {
     final void vacateAll() {
         Arrays.fill(keys, 1, highest + 1, null);
         Arrays.fill(values, 1, highest + 1, null);
+        Arrays.fill(next, 1, highest + 1, 0);
         forget();
     }
 

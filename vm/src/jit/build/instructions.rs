@@ -3,7 +3,7 @@
 use classfile::Kind;
 use smallvec::smallvec;
 
-use super::{Builder, Here, Onward, Path, not};
+use super::{Builder, Here, Onward, Path, not, with_results};
 use crate::{
     class::{Answer, Class},
     heap::{LARGE, Storage},
@@ -108,14 +108,7 @@ impl Builder<'_> {
             }
             Inst::InstanceOf { dst, object, class } => {
                 let object = get(&path, object);
-                let [null, present] = self.split_null(here, path, object, self.has_seen_null(here));
-                let null = null.map(|path| (self.graph.int(0), path));
-                let present = present.map(|mut path| (self.is_instance(here, &mut path, object, class), path));
-                let assign = |(value, mut path): (NodeId, Path)| {
-                    path.registers[usize::from(dst)] = value;
-                    path
-                };
-                return onward(null.into_iter().chain(present).map(assign).collect());
+                return onward(self.instance_of(here, path, object, class, dst, self.has_seen_null(here)));
             }
             Inst::Call(site) => return onward(self.call(here, path, site)),
             Inst::MonitorEnter { object } => {
@@ -225,7 +218,9 @@ impl Builder<'_> {
     /// `bastore` keeps one bit in a `boolean[]`.
     fn narrow_if_boolean(&mut self, here: Here<'_>, path: &mut Path, array: NodeId, value: NodeId) -> NodeId {
         let [one, all] = [1, -1].map(|mask| self.graph.int(mask));
-        if self.graph.fold(Op::Binary(Binary::Iand), &[value, one], INT) == Some(value) {
+        if self.graph.fold(Op::Binary(Binary::Iand), &[value, one], INT) == Some(value)
+            || self.declared_array(array).is_some_and(|class| class.name == "[B")
+        {
             return value;
         }
         self.array_class(here, path, array);
@@ -246,6 +241,21 @@ impl Builder<'_> {
         }
         self.guard(here, &mut path, not(is_null), Reason::Unseen);
         [None, Some(path)]
+    }
+
+    pub(super) fn instance_of(
+        &mut self,
+        here: Here<'_>,
+        path: Path,
+        object: NodeId,
+        class: &'static Class,
+        dst: Reg,
+        may_be_null: bool,
+    ) -> Vec<Path> {
+        let [null, present] = self.split_null(here, path, object, may_be_null);
+        let null = null.map(|path| (self.graph.int(0), path));
+        let present = present.map(|mut path| (self.is_instance(here, &mut path, object, class), path));
+        with_results(dst, null.into_iter().chain(present))
     }
 
     fn check_cast(

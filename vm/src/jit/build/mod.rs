@@ -5,6 +5,7 @@
 mod branches;
 mod calls;
 mod constants;
+mod declared;
 mod instructions;
 mod natives;
 mod plan;
@@ -366,4 +367,13 @@ impl Builder<'_> {
 
 fn not((condition, holds): Condition) -> Condition {
     (condition, !holds)
+}
+
+/// Puts each path's value in a register.
+fn with_results(dst: Reg, results: impl Iterator<Item = (NodeId, Path)>) -> Vec<Path> {
+    let assign = |(value, mut path): (NodeId, Path)| {
+        path.registers[usize::from(dst)] = value;
+        path
+    };
+    results.map(assign).collect()
 }

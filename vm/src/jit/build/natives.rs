@@ -2,14 +2,14 @@
 
 use classfile::Kind;
 
-use super::{Builder, Here, Path, not};
+use super::{Builder, Here, Path, not, with_results};
 use crate::{
     class::{Class, Method},
     heap::{LARGE, Storage},
     ir::{Binary, CallSite, Reg, Test},
     jit::{
         frames::{Callee, Helper},
-        graph::{NodeId, Op, Place, Reason},
+        graph::{Fixed, NodeId, Op, Place, Reason},
     },
     memory::Addr,
     runtime::{Body, Native, Shortcut},
@@ -50,7 +50,14 @@ impl Builder<'_> {
             _ if let Some(function) = pure_function(native.body) => {
                 self.value(&path, Op::Math(function), &arguments, Kind::Double)
             }
-            Some(Shortcut::IdentityHash) => helper(self, &path, Helper::IdentityHash),
+            Some(Shortcut::IdentityHash) => return self.identity_hash(path, site),
+            Some(Shortcut::IsCore) => helper(self, &path, Helper::IsCore),
+            Some(Shortcut::IsPrimitive) => helper(self, &path, Helper::IsPrimitive),
+            Some(Shortcut::IsInstance)
+                if let Op::Fixed(Fixed { mirrored: Some(class), .. }) = self.graph[arguments[0]].op =>
+            {
+                return self.instance_of(here, path, arguments[1], class, site.dst, true);
+            }
             Some(Shortcut::IsInstance) => helper(self, &path, Helper::IsInstance),
             Some(Shortcut::IsAssignable) => {
                 self.present(here, &mut path, site.arguments[1].1.reg());
@@ -74,6 +81,16 @@ impl Builder<'_> {
         };
         path.registers[usize::from(site.dst)] = result;
         vec![path]
+    }
+
+    /// Only the first hash of an object takes a call.
+    fn identity_hash(&mut self, path: Path, site: &CallSite) -> Vec<Path> {
+        let object = Self::arguments(&path, site)[0];
+        let is_null = self.is_null(&path, object);
+        let [null, present] = self.split(path, is_null, 0.01);
+        let null = null.map(|path| (self.graph.int(0), path));
+        let present = present.map(|path| (self.value(&path, Op::IdentityHash, &[object], Kind::Int), path));
+        with_results(site.dst, null.into_iter().chain(present))
     }
 
     /// Gives the object in a register. Null is left to the interpreter, since the native method itself throws for it.
@@ -162,7 +179,8 @@ impl Builder<'_> {
     /// The elements of `arraycopy`'s arrays, if one is known to be of a primitive type. The other is then checked.
     fn primitive_arrays(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite) -> Option<Storage> {
         let registers = [0, 2].map(|index| site.arguments[index].1.reg());
-        let known = registers.iter().find_map(|&reg| self.exact_class(path, path.registers[usize::from(reg)]));
+        let mut arrays = registers.iter().map(|&reg| path.registers[usize::from(reg)]);
+        let known = arrays.find_map(|array| self.exact_class(path, array).or_else(|| self.declared_array(array)));
         let class = known.filter(|class| class.component.is_some_and(Class::is_primitive))?;
         for reg in registers {
             let array = self.present(here, path, reg);

@@ -7,7 +7,7 @@ use classfile::Kind;
 use cranelift_codegen::{
     cursor::Cursor,
     ir::{
-        InstBuilder, Value,
+        Block, InstBuilder, Value,
         condcodes::{FloatCC, IntCC},
         types::{F64, I32, I64},
     },
@@ -75,20 +75,50 @@ impl Lowerer<'_> {
             }
             return if divisor < 0 { self.cursor.ins().ineg(quotient) } else { quotient };
         }
-        let b = self.value(second);
-        match (are_natural, wants_remainder) {
+        let (b, done) = (self.value(second), self.new_block());
+        let type_ = self.type_of(a);
+        if type_ == I32 {
+            self.divide_if_small([a, b], wants_remainder, done);
+        }
+        let result = match (are_natural, wants_remainder) {
             (true, true) => self.cursor.ins().urem(a, b),
             (true, false) => self.cursor.ins().udiv(a, b),
             (false, true) => self.cursor.ins().srem(a, b),
             // The processor traps on the least value over -1, where Java wraps around.
             (false, false) => {
-                let [minus_one, one] = [-1, 1].map(|constant| self.constant(self.type_of(a), constant));
-                let negates = self.cursor.ins().icmp(IntCC::Equal, b, minus_one);
-                let (divisor, negated) = (self.cursor.ins().select(negates, one, b), self.cursor.ins().ineg(a));
-                let dividend = self.cursor.ins().select(negates, negated, a);
-                self.cursor.ins().sdiv(dividend, divisor)
+                let (minus_one, negates) = (self.constant(type_, -1), self.cold_block());
+                let is_usual = self.cursor.ins().icmp(IntCC::NotEqual, b, minus_one);
+                self.require(is_usual, negates);
+                self.within(negates, |this| {
+                    let negated = this.cursor.ins().ineg(a);
+                    this.jump(done, &[negated]);
+                });
+                self.cursor.ins().sdiv(a, b)
             }
-        }
+        };
+        self.jump(done, &[result]);
+        self.cursor.goto_bottom(done);
+        self.cursor.func.dfg.append_block_param(done, type_)
+    }
+
+    /// Goes to `done` with the result if the quotient is 0 or 1, as it is for a counter that wraps around.
+    fn divide_if_small(&mut self, [a, b]: [Value; 2], wants_remainder: bool, done: Block) {
+        let (small, large) = (self.new_block(), self.new_block());
+        let [wide_a, wide_b] = [a, b].map(|value| self.cursor.ins().sextend(I64, value));
+        // The half of a negative dividend is larger than any divisor.
+        let half = self.with_constant(Binary::Lushr, wide_a, 1);
+        let is_large = self.cursor.ins().icmp(IntCC::SignedGreaterThanOrEqual, half, wide_b);
+        self.cursor.ins().brif(is_large, large, &[], small, &[]);
+        self.cursor.goto_bottom(small);
+        let is_one = self.cursor.ins().icmp(IntCC::SignedGreaterThanOrEqual, a, b);
+        let result = if wants_remainder {
+            let difference = self.cursor.ins().isub(a, b);
+            self.cursor.ins().select(is_one, difference, a)
+        } else {
+            self.cursor.ins().uextend(I32, is_one)
+        };
+        self.jump(done, &[result]);
+        self.cursor.goto_bottom(large);
     }
 
     /// The usual case of [`crate::ir::ops::remainder`], in line.

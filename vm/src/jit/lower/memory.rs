@@ -12,7 +12,7 @@ use crate::{
     class::{Class, Selector},
     heap::{
         CARD_SHIFT, LARGE, Static, Storage,
-        object::{ELEMENTS, FIELDS, LENGTH, array_size},
+        object::{ELEMENTS, FIELDS, HASH, LENGTH, array_size},
     },
     ir::Binary,
     jit::{
@@ -86,11 +86,13 @@ impl Lowerer<'_> {
 
     pub(super) fn load(&mut self, place: Place, operands: &[NodeId]) -> Value {
         let (base, offset) = self.locate(place, operands);
-        let value = self.cursor.ins().load(stored_type(place.storage()), TRUSTED, base, offset);
+        let ins = self.cursor.ins();
         match place.storage() {
-            Storage::Boolean | Storage::Char => self.cursor.ins().uextend(types::I32, value),
-            Storage::Byte | Storage::Short => self.cursor.ins().sextend(types::I32, value),
-            _ => value,
+            Storage::Boolean => ins.uload8(types::I32, TRUSTED, base, offset),
+            Storage::Byte => ins.sload8(types::I32, TRUSTED, base, offset),
+            Storage::Char => ins.uload16(types::I32, TRUSTED, base, offset),
+            Storage::Short => ins.sload16(types::I32, TRUSTED, base, offset),
+            storage => ins.load(stored_type(storage), TRUSTED, base, offset),
         }
     }
 
@@ -155,6 +157,19 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn identity_hash(&mut self, object: NodeId) -> Value {
+        let (object, missing, done) = (self.value(object), self.cold_block(), self.new_block());
+        let hash = self.cursor.ins().load(types::I32, TRUSTED, object, HASH as i32);
+        self.cursor.ins().brif(hash, done, &[hash.into()], missing, &[]);
+        self.within(missing, |this| {
+            let runtime = this.address(this.layout.runtime);
+            let hash = this.call_function(calls::identity_hash as *const () as usize, &[runtime, object], types::I32);
+            this.jump(done, &[hash]);
+        });
+        self.cursor.goto_bottom(done);
+        self.cursor.func.dfg.append_block_param(done, types::I32)
+    }
+
     /// Takes bytes from eden and writes a header, or goes to `slow`.
     fn bump(&mut self, class: &Class, size: Value, slow: Block) -> Value {
         let heap = self.address(self.layout.heap_top);
@@ -168,7 +183,7 @@ impl Lowerer<'_> {
         let next = self.cursor.ins().iadd(object, size);
         let fits = self.cursor.ins().icmp(IntCC::UnsignedLessThanOrEqual, next, end);
         self.require(fits, slow);
-        let (heap, header) = (self.address(self.layout.heap_top), self.constant(WORD, class.id.into()));
+        let header = self.constant(WORD, class.id.into());
         self.cursor.ins().store(TRUSTED, next, heap, 0);
         self.cursor.ins().store(TRUSTED, header, object, 0);
         object
@@ -209,7 +224,6 @@ impl Lowerer<'_> {
         live: &[NodeId],
     ) -> Value {
         let (slow, size) = (self.cold_block(), self.constant(WORD, class.shape.size as i64));
-        let no_length = self.constant(types::I32, 0);
         let object = self.bump(class, size, slow);
         // What is written before anything can look at the object needs no zeros. Nor does padding.
         let mut unset: Vec<_> = class.instance_fields().map(|field| field.offset).collect();
@@ -230,7 +244,7 @@ impl Lowerer<'_> {
                 (FIELDS..class.shape.size).step_by(8).filter(|word| unset.iter().any(|offset| offset / 8 == word / 8)),
             );
         }
-        let object = self.or_slowly(node, class, (object, no_length), slow, live);
+        let object = self.or_slowly(node, class, (object, None), slow, live);
         self.fresh = Some(node);
         object
     }
@@ -255,7 +269,7 @@ impl Lowerer<'_> {
             Some(size) => self.clear(array, (ELEMENTS..size).step_by(8)),
             None => self.clear_loop(array, ELEMENTS, size),
         }
-        self.or_slowly(node, class, (array, length), slow, live)
+        self.or_slowly(node, class, (array, Some(length)), slow, live)
     }
 
     /// Fills in the slow path of an allocation, which may collect, and joins it with the fast one.
@@ -263,7 +277,7 @@ impl Lowerer<'_> {
         &mut self,
         node: NodeId,
         class: &'static Class,
-        (object, length): (Value, Value),
+        (object, length): (Value, Option<Value>),
         slow: Block,
         live: &[NodeId],
     ) -> Value {
@@ -273,7 +287,7 @@ impl Lowerer<'_> {
         let before = self.env.clone();
         self.within(slow, |this| {
             this.safepoint(node, Purpose::Allocation(class), live);
-            let frame = this.frame_address();
+            let (frame, length) = (this.frame_address(), length.unwrap_or_else(|| this.constant(types::I32, 0)));
             let (object, resume) = (
                 this.call_function(calls::allocate as *const () as usize, &[frame, length], WORD),
                 this.resume_block(),

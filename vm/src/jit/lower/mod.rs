@@ -37,7 +37,7 @@ use super::{
     frames::{LINK, SLOTS, Site},
     graph::{BlockId, Graph, NodeId, Op},
     optimize::{Cfg, optimize},
-    processor::{DIRECT_CALL, direct_call},
+    processor::{DIRECT_CALL, OWN_CONVENTION, direct_call},
 };
 use crate::{class::Method, memory::Addr};
 
@@ -307,6 +307,7 @@ impl<'a> Lowerer<'a> {
                 self.cursor.ins().select(condition, a, b)
             }
             Op::ClassId | Op::TableEntry(_) | Op::Length | Op::GetClass | Op::Adopt => self.header(node),
+            Op::IdentityHash => self.identity_hash(operands[0]),
             Op::Reduction(index) => self.reductions[index],
             Op::Load(place) => self.load(place, operands),
             Op::New(class) => self.new_object(node, class, following, live),
@@ -351,7 +352,8 @@ impl<'a> Lowerer<'a> {
         if cfg!(windows) {
             types.resize(1 + REGISTER_ARGUMENTS, WORD);
         }
-        self.signature(types, result.map(carrier))
+        let signature = self.signature(types, result.map(carrier));
+        Signature { call_conv: OWN_CONVENTION.unwrap_or(signature.call_conv), ..signature }
     }
 
     fn new_block(&mut self) -> Block {

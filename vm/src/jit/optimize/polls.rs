@@ -10,6 +10,8 @@ use crate::{
 
 /// The most work between two looks, in units of about one miss of the cache.
 const WORK_PER_POLL: i64 = 1 << 16;
+/// With fewer turns, working out where a strip ends takes longer than the polls.
+const MIN_TURNS: f32 = 4.0;
 
 /// Takes the poll out of each counted loop. One that may be long is split into strips, with a poll between them.
 pub(super) fn strip_mine(graph: &mut Graph, cfg: &Cfg) -> bool {
@@ -31,7 +33,8 @@ fn try_loop(graph: &mut Graph, cfg: &Cfg, found: &Loop) -> Option<()> {
     let can_repeat = |op: Op| !op.has_effect() && op != Op::Adopt || matches!(op, Op::Poll | Op::Guard(..));
     let is_fit = graph[found.head].nodes.iter().all(|&node| can_repeat(graph[node].op))
         && !found.values(graph).contains(&counter.bound);
-    let (entry, before) = found.entry(graph, cfg).filter(|_| is_fit)?;
+    let is_long = |before: BlockId| graph[found.head].frequency >= MIN_TURNS * graph[before].frequency;
+    let (entry, before) = found.entry(graph, cfg).filter(|entry| is_fit && is_long(entry.1))?;
     let poll = graph[found.head].nodes.remove(poll);
     add_outer_loop(graph, found.head, (entry, before), &counter, reach, poll)
 }

@@ -42,17 +42,19 @@ fn expand(graph: &mut Graph, mut block: BlockId, index: usize) {
         block = missing;
     }
     if let Some(boxes) = class.small_boxes() {
-        let (add, shift) =
-            if kind == Kind::Long { (Binary::Ladd, Binary::Lushr) } else { (Binary::Iadd, Binary::Iushr) };
-        let (bias, bits) = (graph.constant(kind, -SMALL.start as u64), graph.int(SMALL.len().ilog2() as i32));
-        let mut index = graph.append(block, Op::Binary(add), &[number, bias], kind, None);
-        let (high, zero) =
-            (graph.append(block, Op::Binary(shift), &[index, bits], kind, None), graph.constant(kind, 0));
-        let is_small = graph.append(block, equals(kind), &[high, zero], Kind::Int, None);
+        let (bias, count) = (graph.constant(kind, -SMALL.start as u64), graph.int(SMALL.len() as i32));
+        let (is_small, index) = if kind == Kind::Long {
+            let (bits, zero) = (graph.int(SMALL.len().ilog2() as i32), graph.constant(kind, 0));
+            let index = graph.append(block, Op::Binary(Binary::Ladd), &[number, bias], kind, None);
+            let high = graph.append(block, Op::Binary(Binary::Lushr), &[index, bits], kind, None);
+            (graph.append(block, equals(kind), &[high, zero], Kind::Int, None), index)
+        } else {
+            let index = graph.append(block, Op::Binary(Binary::Iadd), &[number, bias], kind, None);
+            (graph.append(block, Op::Below, &[index, count], Kind::Int, None), index)
+        };
         let [small, large] = branch(graph, block, is_small);
-        if kind == Kind::Long {
-            index = graph.append(small, Op::Unary(Unary::L2i), &[index], Kind::Int, None);
-        }
+        let narrow = Op::Unary(Unary::L2i);
+        let index = if kind == Kind::Long { graph.append(small, narrow, &[index], Kind::Int, None) } else { index };
         let boxes = graph.append(small, Op::Load(boxes.into()), &[], Kind::Reference, None);
         let element = Op::Load(Place::Element(Storage::Reference));
         let shared = graph.append(small, element, &[boxes, index], Kind::Reference, None);
