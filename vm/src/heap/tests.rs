@@ -209,6 +209,26 @@ fn eden_grows_only_while_its_survivors_fit_a_pause() {
 }
 
 #[test]
+fn once_survivors_have_lasted_new_ones_become_old_at_once() {
+    // SAFETY: the world roots what it uses, and nothing that it holds raw is used after an allocation.
+    unsafe {
+        for (lasts, is_young) in [(true, false), (false, true)] {
+            let world = World::new(64 * MB, false, None);
+            world.hold(0, world.array(20_000));
+            world.minor(1);
+            if !lasts {
+                world.hold(0, Ref::NULL);
+            }
+            world.minor(1);
+            world.hold(1, world.node(7));
+            world.minor(1);
+            assert!(world.is_node(world.root(1), 7));
+            assert_eq!(world.heap.is_young(world.root(1)), is_young);
+        }
+    }
+}
+
+#[test]
 fn stress_poisons_what_no_root_holds() {
     // SAFETY: the world roots what it uses. What a twin leaves stale is still mapped, and is read as numbers.
     unsafe {

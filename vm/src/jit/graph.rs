@@ -307,6 +307,15 @@ impl End {
         }
     }
 
+    pub fn successors_mut(&mut self) -> &mut [BlockId] {
+        match self {
+            Self::Jump(target) => std::slice::from_mut(target),
+            Self::Branch(_, targets) => targets,
+            Self::Table(_, _, targets) => targets,
+            Self::Return(_) | Self::Unreachable => &mut [],
+        }
+    }
+
     pub fn operand(&self) -> Option<NodeId> {
         match *self {
             Self::Branch(value, _) | Self::Table(value, ..) | Self::Return(Some(value)) => Some(value),

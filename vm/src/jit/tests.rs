@@ -29,6 +29,7 @@ public class Passes {
     static int recovers(int n) { try { return data[n * 2]; } catch (IndexOutOfBoundsException e) { return 2; } }
     static int reports(int n) { try { return 7 / (n & 1); } catch (ArithmeticException e) { kept = e; return 2; } }
     static int generates(int n) { for (int i = 0; i < 99; i++) data[i] = n = n * 69069 + 1; return n; }
+    static int gathers(int n) { int[] a = {n, 2, n}; for (int i = 0; i < a.length; i++) n ^= a[i] << 8 * i; return n; }
     static int roots(int n) { double sum = 0; for (int i = 0; i < 99; i++) sum += Math.sqrt(i); return (int) sum; }
     static int repeats(int n) { Point p = point; return p.x * n + p.x * n; }
     static int rotates(int n) { return n << 5 | n >>> 27; }
@@ -132,6 +133,13 @@ fn a_fault_that_is_caught_makes_its_exception_only_if_that_is_used() {
 #[test]
 fn a_short_loop_is_unrolled() {
     assert_eq!(compile("generates").in_loops(Pass::Unroll, "Store"), (1, 9));
+}
+
+#[test]
+fn a_loop_of_a_few_turns_goes_and_so_does_its_array() {
+    let compilation = compile("gathers");
+    assert_eq!(compilation.in_loops(Pass::Straighten, "Load"), (1, 0));
+    assert_eq!(compilation.all(Pass::ReplaceObjects, "NewArray"), (1, 0));
 }
 
 #[test]

@@ -9,8 +9,11 @@ use crate::{
 pub(super) const TABLE: Table = &[
     (
         "java/lang/Object",
-        &[general("clone", "()Ljava/lang/Object;", |call| Ok(call.scope.copy_of(call.object(0)?)?.into()))
-            .with(Shortcut::Clone)],
+        &[
+            general("hashCode", "()I", identity_hash).with(Shortcut::IdentityHash),
+            general("clone", "()Ljava/lang/Object;", |call| Ok(call.scope.copy_of(call.object(0)?)?.into()))
+                .with(Shortcut::Clone),
+        ],
     ),
     (
         "java/lang/NullPointerException",

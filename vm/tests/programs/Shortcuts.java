@@ -8,7 +8,7 @@ public class Shortcuts {
         long[][] rows = {{1, 2, 3, 4, 5}, {6, 7, 8, 9, 10}, null};
     }
 
-    static final Object[] THINGS = {"text", null, 7, new int[1], new Holder(), new String[0], Thread.State.NEW};
+    static final Object[] THINGS = {"text", null, 7, new int[1], new Holder(), new String[0], java.util.concurrent.TimeUnit.DAYS};
     static final Class<?>[] TYPES = {int.class, void.class, String.class, int[].class, Holder.class, Holder[].class};
 
     static int tests(Object thing, Class<?> type) {
@@ -17,7 +17,7 @@ public class Shortcuts {
             int.class.isInstance(thing), Object.class.isInstance(thing), type.isInstance(thing), type.isPrimitive(),
             type.getClassLoader() == null,
         };
-        return Arrays.hashCode(answers);
+        return Arrays.hashCode(answers) + (thing == null || thing.hashCode() == System.identityHashCode(thing) ? 0 : 1);
     }
 
     static boolean hashes(Object thing) {

@@ -4,7 +4,7 @@ public class Object {
     public Object() {}
 
     public final native Class<?> getClass();
-    public int hashCode() { return System.identityHashCode(this); }
+    public native int hashCode();
 
     /** Throws CloneNotSupportedException. Leaving that undeclared spares the library's callers a handler. */
     protected native Object clone();

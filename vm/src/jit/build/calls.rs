@@ -45,8 +45,7 @@ impl Builder<'_> {
             return self.call_exactly(here, path, site, target);
         }
         // The class of an array that is cloned is worth a test.
-        let clones = !self.eager
-            && (self.runtime.library)(method).is_some_and(|native| native.shortcut == Some(Shortcut::Clone));
+        let clones = !self.eager && self.has_shortcut(method, Shortcut::Clone);
         if !clones
             && site.interface.is_none()
             && !method.owner.is_interface()
@@ -80,13 +79,29 @@ impl Builder<'_> {
             match target {
                 Some(target) => onward.extend(self.call_exactly(here, path, site, target)),
                 None if others.is_none() => self.leave(here, &mut path, Reason::Unseen),
-                None => {
-                    let callee = Callee::Virtual(site, self.runtime.linker.classes.selector(&method.column));
-                    onward.push(self.real_call(here, path, site, callee));
-                }
+                None => onward.extend(self.dispatch(here, path, site)),
             }
         }
         onward
+    }
+
+    /// A call through the dispatch table. Most classes inherit `hashCode`, which would be a slow call of a native method.
+    fn dispatch(&mut self, here: Here<'_>, path: Path, site: &'static CallSite) -> Vec<Path> {
+        let selector = self.runtime.linker.classes.selector(&site.method.column);
+        let [inherited, other] = if self.has_shortcut(site.method, Shortcut::IdentityHash) {
+            let entry = self.value(&path, Op::TableEntry(selector), &Self::arguments(&path, site)[..1], Kind::Int);
+            let is_inherited = self.compare_int(&path, entry, Test::EQUAL, site.method.id.0 as i32);
+            self.split(path, is_inherited, 0.5)
+        } else {
+            [None, Some(path)]
+        };
+        let mut onward = inherited.map_or_else(Vec::new, |path| self.call_exactly(here, path, site, site.method));
+        onward.extend(other.map(|path| self.real_call(here, path, site, Callee::Virtual(site, selector))));
+        onward
+    }
+
+    fn has_shortcut(&self, method: &Method, shortcut: Shortcut) -> bool {
+        (self.runtime.library)(method).is_some_and(|native| native.shortcut == Some(shortcut))
     }
 
     /// The classes to test for, by id, and the weight of the rest if the profile has seen any.

@@ -15,6 +15,10 @@ impl Duplicator {
         Self { values: values.into_iter().collect(), states: FxHashMap::default() }
     }
 
+    pub fn insert(&mut self, old: NodeId, new: NodeId) {
+        self.values.insert(old, new);
+    }
+
     /// What stands for a value in the copies.
     pub fn value(&mut self, graph: &mut Graph, value: NodeId) -> NodeId {
         match self.values.get(&value) {
@@ -25,10 +29,10 @@ impl Duplicator {
         }
     }
 
-    /// Puts a copy of the node at the end of a block. Later copies use that in its place.
+    /// Puts a copy of a node or a phi at the end of a block. Later copies use that in its place.
     pub fn append(&mut self, graph: &mut Graph, block: BlockId, node: NodeId) {
         let copy = self.copy(graph, node);
-        graph[block].nodes.push(copy);
+        if graph[copy].op == Op::Phi { graph[block].phis.push(copy) } else { graph[block].nodes.push(copy) }
     }
 
     fn copy(&mut self, graph: &mut Graph, node: NodeId) -> NodeId {

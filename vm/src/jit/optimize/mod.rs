@@ -12,6 +12,7 @@ mod rewrite;
 mod select;
 mod simplify;
 mod stores;
+mod straighten;
 mod unroll;
 mod value_of;
 mod vectorize;
@@ -28,6 +29,7 @@ use super::{
 pub(super) enum Pass {
     Build,
     Simplify,
+    Straighten,
     ReplaceObjects,
     RemoveBoxes,
     ConvertBranches,
@@ -58,6 +60,13 @@ impl Pass {
 pub(super) fn optimize(graph: &mut Graph) {
     Pass::Build.run(graph, |_| {});
     simplify(graph);
+    // The second run is for the loops around those of the first.
+    for _ in 0..2 {
+        if !Pass::Straighten.run(graph, |graph| straighten::straighten(graph, &Cfg::of(graph))) {
+            break;
+        }
+        simplify(graph);
+    }
     // An object that is stored only in another can go once that one has gone.
     for _ in 0..3 {
         if !Pass::ReplaceObjects.run(graph, |graph| escape::replace_objects(graph, &Cfg::of(graph))) {
