@@ -158,3 +158,43 @@ fn a_serialised_runnable_takes_its_thread_along() {
     }";
     check(&[("app/Main", main)], "0 01 012 | true L0 L01 L012 | 0 java.lang.Object");
 }
+
+#[test]
+fn a_state_never_goes_on_in_other_code_that_looks_alike() {
+    let main = "import java.nio.file.*; import org.serialthreads.state.*; public class Main implements IRunnable {
+        enum Mode { A, B }
+        /*first*/
+        static void run(Runnable action) { action.run(); }
+        @Interruptible static void pick(int op) {
+            if (op == 0) { t.T.tick(); run(() -> t.T.say(0)); }
+            else if (op == 1) { t.T.tick(); run(() -> t.T.say(1)); }
+            else if (op == 2) { t.T.tick(); run(new Runnable() { public void run() { t.T.say(2); } }); }
+            else { t.T.tick(); run(new Runnable() { public void run() { t.T.say(3); } }); }
+        }
+        @Interruptible static void choose(Mode mode) { t.T.tick(); switch (mode) { case A: t.T.say('a'); break; case B: t.T.say('b'); } }
+        @Interruptible static void execute(int op) { switch (op) { case 0: t.T.tick(); break; case 1: t.T.tick(); /*fix*/ break; } }
+        public void run() { for (int op = 0; op < 4; op++) pick(op); choose(Mode.valueOf(\"B\")); execute(1); }
+        public static void main(String[] args) throws Exception {
+            Main main = new Main();
+            for (int step = 0; step < 6; step++) {
+                Path file = Path.of(\"state\" + step);
+                try {
+                    if (args.length > 0) SaveState.read(Files.newInputStream(file)).restore(main);
+                    SerialThread.of(main).step();
+                    if (args.length == 0) SaveState.capture(main).write(Files.newOutputStream(file));
+                } catch (IllegalStateException e) { t.T.say(e.getMessage().contains(\"Main.execute\")); }
+            }
+        }
+    }";
+    let project = set_up(&[("Main", main)]);
+    project.java(&["out.jar"], &["Main"]);
+    let first =
+        "\n static int other(Mode mode) { run(() -> {}); switch (mode) { case B: return 1; default: return 0; } }";
+    project.compile(
+        "edited",
+        &[],
+        &[("Main", &main.replace("/*first*/", first).replace("/*fix*/", "t.T.say(9);")), crate::T],
+    );
+    project.succeeds("rewrite edited -o edited.jar");
+    assert_eq!(project.java(&["edited.jar"], &["Main", "load"]), "0 1 2 3 b true ");
+}

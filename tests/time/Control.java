@@ -203,11 +203,16 @@ final class Control {
 
         SerialThread.of(first).cancel();
         executor[0].execute(2);
-        say(executor[0].remove(first));
+        say(executor[0].ended());
+        SerialThread.of(first).reset();
+        executor[0].execute(1);
+        SerialThread.of(first).cancel();
+        SerialThread.of(changer).cancel();
+        executor[0].execute();
         IRunnable[] asking = new IRunnable[1];
         asking[0] = () -> say(SerialThreadManager.getThread().getRunnable() == asking[0]);
         new SimpleSerialThreadManager(asking[0]).execute();
-        expect("false, true");
+        expect("null, a0, true");
     }
 
     static void misuse() {
@@ -279,6 +284,109 @@ final class Control {
         expect("5, 6");
     }
 
+    static final class Ticking implements IRunnable {
+        final Clock clock;
+        int count;
+
+        Ticking(Clock clock) {
+            this.clock = clock;
+        }
+
+        public void run() {
+            for (; ; count++) clock.tick(1);
+        }
+    }
+
+    static void ratesAhead() {
+        Scheduler scheduler = new Scheduler();
+        Clock cpu = scheduler.clock(1000), video = scheduler.clock(1000);
+        cpu.start(() -> {
+            cpu.advance(1000);
+            cpu.setRate(2000);
+            cpu.tick(1000);
+        });
+        video.start(new Ticking(video));
+        for (int cycle : new int[] {100, 200, 1200}) {
+            scheduler.runUntil(cpu, cycle);
+            say(video.cycles());
+        }
+        expect("100, 200, 1100");
+    }
+
+    static void lookingTakesNoTime() {
+        Scheduler scheduler = new Scheduler();
+        Clock clock = scheduler.clock(1000), sleeping = scheduler.clock(1000);
+        Signal signal = scheduler.signal();
+        SerialThread sleeper = sleeping.start(() -> {
+            try {
+                say(sleeping.cycles());
+                sleeping.tick(1_000_000);
+            } finally {
+                sleeping.tick(500);
+            }
+        });
+        clock.start(() -> say(clock.await(signal, 1000) + " at " + clock.cycles()));
+        scheduler.runUntil(clock, 10);
+        scheduler.stop();
+        scheduler.run();
+        signal.raise();
+        say(SerialThread.runToEnd(() -> clock.await(signal, 5)));
+        sleeper.cancel();
+        sleeper.reset();
+        scheduler.runUntil(clock, 20);
+        expect("0, false, true at 10, 10");
+    }
+
+    @org.serialthreads.Executor
+    static void stepByHand(Ticking runnable) {
+        runnable.run();
+    }
+
+    static void onlyItsSchedulerStepsAThread() {
+        Scheduler scheduler = new Scheduler();
+        Ticking ticking = new Ticking(scheduler.clock(1));
+        SerialThreadExecutor executor = new SerialThreadExecutor(ticking);
+        executor.execute(1);
+        ticking.clock.start(ticking);
+        refuses("only its scheduler can step", () -> executor.execute(1));
+        refuses("only its scheduler can step", () -> stepByHand(ticking));
+        refuses("outside a run", () -> SerialThread.of(() -> ticking.clock.tick(1)).step());
+
+        Clock clock = scheduler.clock(1);
+        clock.start(() -> {
+            Scheduler inner = new Scheduler();
+            inner.clock(1).start(() -> clock.tick(0));
+            refuses("another scheduler", inner::run);
+            refuses("would never end", () -> new Generator<Object>() {
+                public void run() {
+                    clock.await(scheduler.signal());
+                }
+            }.iterator().hasNext());
+            clock.tick(1);
+            say("went on");
+        });
+        scheduler.runUntil(clock, 5);
+        expect("went on");
+    }
+
+    static void aNewThreadHasTheLastTurn() {
+        IRunnable[] threads = new IRunnable[12];
+        for (int i = 0; i < threads.length; i++) threads[i] = counter(i == 0 ? "a" : "", i == 10 ? 0 : 9);
+        SerialThreadExecutor executor = new SerialThreadExecutor(threads);
+        executor.execute(1);
+        executor.remove(threads[11]);
+        executor.add(counter("x", 9));
+        LOG.clear();
+        executor.execute(1);
+        say(LOG.remove(0));
+        LOG.subList(0, LOG.size() - 1).clear();
+        expect("a1");
+    }
+
+    static final class Early {
+        static final int VALUE = SerialThread.runToEnd(() -> read(6));
+    }
+
     public static void main(String[] arguments) {
         states();
         cancelling();
@@ -287,6 +395,12 @@ final class Control {
         misuse();
         deadlocks();
         passingTime();
+        ratesAhead();
+        lookingTakesNoTime();
+        onlyItsSchedulerStepsAThread();
+        aNewThreadHasTheLastTurn();
+        say(Early.VALUE);
+        expect("7");
         System.out.println("ok");
     }
 }

@@ -71,10 +71,19 @@ final class Scheduled extends Machine {
             return true;
         }
 
+        @Interruptible
+        private void tickTwice(long count) {
+            clock.tick(count / 2);
+            clock.tick(count - count / 2);
+        }
+
         private void actPlainly(Script script, Chip other) {
             boolean isControlled = other != this && other.hasThread;
             switch (script.action) {
-                case ADVANCE -> clock.advance(script.count);
+                case ADVANCE -> {
+                    if (script.signal > 0) clock.advance(script.count);
+                    else SerialThread.runToEnd(() -> tickTwice(script.count));
+                }
                 case RAISE -> raise(script.signal);
                 case SET_RATE -> {
                     long[] rate = script.rate(family);

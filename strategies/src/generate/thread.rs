@@ -265,6 +265,7 @@ impl ThreadClass<'_> {
         body.extend(keep_thread.clone().into_iter().chain([thread.clone(), self.owner(), runnable.clone()]));
         body.extend([Insn::If(Condition::Same, ready), Insn::Label(make), runnable, runtime::THREAD_OF.call()]);
         body.extend(keep_thread.into_iter().chain([Insn::Label(ready), thread.clone()]));
+        body.extend([Insn::Plain(Opcode::Dup), runtime::CHECK_UNSCHEDULED.call(), Insn::pop(Kind::Reference)]);
         body.extend([self.call_turn(), Insn::If(Condition::Zero, finished)]);
         body.extend([
             Insn::Return(None),

@@ -3,15 +3,21 @@
 //! Save states hold these hashes, so nothing here may change its result. A hash leaves out lines, jumps, the slots of
 //! locals and the numbers that a compiler gives to lambdas and anonymous classes: an edit elsewhere changes those.
 
-use analyzer::{Liveness, stable_hash};
-use classfile::{Body, Constant, Dynamic, Handle, Insn, Kind, Member};
+use analyzer::{Hierarchy, Liveness, stable_hash};
+use classfile::{Body, Constant, Dynamic, Handle, Insn, Kind, Label, Member};
 use petgraph::{algo::kosaraju_scc, graph::DiGraph};
 
+use super::numbered::{enum_keys, numbered_code, unnumbered};
+use crate::generate::lambdas::is_lambda_class;
+
+/// How many lambdas or anonymous classes inside each other are told apart by their code.
+const MAX_NESTING: usize = 3;
 /// A longer chain of jumps may be a cycle.
 const MAX_HOPS: usize = 32;
 
 /// The source's code, and what it reads.
 pub(super) struct Code<'a> {
+    pub hierarchy: &'a Hierarchy<'a>,
     pub body: &'a Body,
     pub positions: Vec<usize>,
     pub liveness: Liveness,
@@ -39,15 +45,9 @@ fn combine(values: impl IntoIterator<Item = u64>) -> u64 {
     values.into_iter().fold(0, mix)
 }
 
-/// A name or a descriptor without the digits that follow a `$`.
-pub(crate) fn unnumbered(name: &str) -> String {
-    let mut pieces = name.split('$');
-    let first = pieces.next().unwrap_or_default().to_string();
-    pieces.fold(first, |text, piece| text + "$" + piece.trim_start_matches(|c: char| c.is_ascii_digit()))
-}
-
 fn name_hash(name: &str) -> u64 {
-    stable_hash([unnumbered(name)])
+    // What follows in the name of such a class is a tag that stays the same.
+    stable_hash([if is_lambda_class(name) { name.into() } else { unnumbered(name) }])
 }
 
 pub(super) fn member_hash(member: &Member) -> u64 {
@@ -100,7 +100,7 @@ fn insn_hash(insn: &Insn, rank: impl Fn(u16) -> u64) -> u64 {
         Insn::Increment(slot, by) => combine([132, rank(*slot), *by as u64]),
         Insn::Plain(opcode) => *opcode as u64,
         Insn::If(condition, _) => *condition as u64,
-        Insn::Switch(switch) => combine([171].into_iter().chain(switch.cases.iter().map(|&(key, _)| key as u64))),
+        Insn::Switch(_) => 171,
         Insn::Return(kind) => mix(177, kind.as_ref().map_or(0, letter)),
         Insn::Field(op, field) => mix(*op as u64, member_hash(field)),
         Insn::Invoke(kind, method) => mix(*kind as u64, member_hash(method)),
@@ -116,6 +116,29 @@ impl Code<'_> {
     /// The locals other than `this` that may be read from the instruction at `index` on, ascending.
     pub fn live_locals(&self, index: usize) -> impl Iterator<Item = u16> {
         (u16::from(self.keeps_this)..self.body.max_locals).filter(move |&slot| self.liveness.is_live(index, slot))
+    }
+
+    /// A hash of each key of the switch at `index`, if that is one, with its target. Ascending.
+    pub fn cases(&self, index: usize) -> Vec<(u64, Label)> {
+        let Insn::Switch(switch) = &self.body.code[index].insn else { return Vec::new() };
+        let names = enum_keys(self.hierarchy, self.body, index).unwrap_or_default();
+        let key = |key: i32| names.get(&key).map_or(key as u64, |name| stable_hash([name.as_str()]));
+        let own = switch.cases.iter().filter(|(_, target)| *target != switch.default);
+        let mut cases: Vec<_> = own.map(|&(number, target)| (key(number), target)).collect();
+        cases.sort_unstable();
+        cases
+    }
+
+    /// Adds to the hash of an instruction that of the code which it names by a number.
+    fn with_numbered_code(&self, hash: u64, insn: &Insn, nesting: usize) -> u64 {
+        let methods = if nesting < MAX_NESTING { numbered_code(self.hierarchy, insn) } else { Vec::new() };
+        let bodies = methods.iter().filter_map(|method| method.class.body(method).ok().flatten());
+        bodies.fold(hash, |hash, body| {
+            let code = body.code.iter().map(|op| &op.insn).filter(|insn| !insn.is_marker());
+            code.fold(hash, |hash, insn| {
+                mix(hash, self.with_numbered_code(insn_hash(insn, u64::from), insn, nesting + 1))
+            })
+        })
     }
 
     /// The instruction that does something next, from `index` on.
@@ -138,11 +161,14 @@ impl Code<'_> {
             locals.insert(rank, slot);
         }
         let rank = |slot: u16| locals.binary_search(&slot).map_or(0, |rank| rank as u64 + 1);
-        let mut hash = if self.is_idle[index] { 0 } else { insn_hash(&op.insn, rank) };
+        let own = if self.is_idle[index] { 0 } else { insn_hash(&op.insn, rank) };
+        let mut hash = self.with_numbered_code(own, &op.insn, 0);
 
-        let position = |label: classfile::Label| self.positions[label.0 as usize];
+        let position = |label: Label| self.positions[label.0 as usize];
         let next = op.insn.falls_through().then_some(index + 1);
-        let jumps = next.into_iter().chain(op.insn.targets().map(position)).map(|target| (0, target));
+        // The first target of a switch is its default.
+        let jumps = next.into_iter().chain(op.insn.targets().take(1).map(position)).map(|target| (0, target));
+        let jumps = jumps.chain(self.cases(index).into_iter().map(|(key, target)| (key, position(target))));
         let handlers = self.body.handlers.iter(op.guard).filter(|_| !op.insn.is_pure());
         let catches =
             handlers.map(|handler| (handler.catches.as_deref().map_or(1, name_hash), position(handler.target)));

@@ -4,11 +4,13 @@
 //! on an instruction are the frames that the source would have there. A call that can suspend also carries its
 //! [`Level`], which says where the values of that frame are.
 
+mod cases;
 mod exceptions;
 mod fingerprint;
 mod levels;
 mod map;
 mod moves;
+mod numbered;
 mod suspension;
 
 use std::sync::Arc;
@@ -16,10 +18,11 @@ use std::sync::Arc;
 use analyzer::{MethodRef, NullMessage, null_messages};
 use classfile::{Body, Insn, Link, Mark, MemberRef, Op, Text};
 pub(crate) use exceptions::restore_source_in_exceptions;
-pub(crate) use fingerprint::{kind_letter, unnumbered};
+pub(crate) use fingerprint::kind_letter;
 pub(crate) use levels::{Binding, Level, after_return, levels, places_of_point};
 pub(crate) use map::{MapWriter, class_in_map};
 pub(crate) use moves::{Moved, follow_moves};
+pub(crate) use numbered::unnumbered;
 pub(crate) use suspension::{Suspension, Tail, mark_levels};
 
 use crate::{code::YIELD, generate::lambdas::is_plumbing, split::Part};

@@ -5,6 +5,7 @@ use classfile::{Body, Insn, InvokeKind, Kind, Member, descriptor};
 
 use super::{
     Binding, Level, Note, add_note,
+    cases::enclosing_cases,
     fingerprint::{Code, member_hash, mix},
     moves::{Moved, follow_moves},
 };
@@ -80,11 +81,11 @@ pub(crate) fn mark_levels(context: &Context<'_>, method: &MethodRef, body: &mut 
         return Ok(());
     }
     let code = analyse(context, method, body);
-    let fingerprints = code.fingerprints();
+    let (fingerprints, cases) = (code.fingerprints(), enclosing_cases(&code)?);
     let level = |(index, state): &(usize, Slots<Origin>)| {
         let Insn::Invoke(kind, member) = &body.code[*index].insn else { return None };
         let call = SourceCall { context, method, code: &code, index: *index, kind: *kind, member, state };
-        Some((*index, call.level(fingerprints[*index])))
+        Some((*index, call.level(fingerprints[*index], cases[*index])))
     };
     let levels: Vec<_> = states.iter().filter_map(level).collect();
     for (index, level) in levels {
@@ -93,7 +94,7 @@ pub(crate) fn mark_levels(context: &Context<'_>, method: &MethodRef, body: &mut 
     Ok(())
 }
 
-fn analyse<'a>(context: &Context<'_>, method: &MethodRef, body: &'a Body) -> Code<'a> {
+fn analyse<'a>(context: &Context<'a>, method: &MethodRef, body: &'a Body) -> Code<'a> {
     let keeps_this = !method.is_static() && !stores_to(body, 0);
     let mut is_idle = vec![false; body.code.len()];
     for (index, op) in body.code.iter().enumerate() {
@@ -111,7 +112,7 @@ fn analyse<'a>(context: &Context<'_>, method: &MethodRef, body: &'a Body) -> Cod
             live.step_back(&body.code[index].insn);
         }
     });
-    Code { body, positions: body.label_positions(), liveness, is_idle, keeps_this }
+    Code { hierarchy: context.hierarchy, body, positions: body.label_positions(), liveness, is_idle, keeps_this }
 }
 
 struct SourceCall<'a> {
@@ -126,7 +127,8 @@ struct SourceCall<'a> {
 }
 
 impl SourceCall<'_> {
-    fn level(&self, fingerprint: u64) -> Level {
+    /// `case` is that of a switch which the call is in, or 0.
+    fn level(&self, fingerprint: u64, case: u64) -> Level {
         let (code, op) = (self.code, &self.code.body.code[self.index]);
         let callee = match self.context.program.call(self.member) {
             Ok(Call::Interruptible(callee)) => Some(callee),
@@ -144,11 +146,11 @@ impl SourceCall<'_> {
             let slots = code.live_locals(self.index).map(Slot::Local).chain((0..operands).map(Slot::Stack));
             suspension.values = slots.filter_map(|slot| Some((self.state.get(slot).kind()?, slot))).collect();
             suspension.needs_receiver = code.keeps_this && code.liveness.is_live(self.index, 0u16);
-            suspension.place = Some(fingerprint);
+            suspension.place = Some(fingerprint ^ case);
             return Level::in_place(suspension, code.keeps_this, operands);
         };
         suspension.tail = Some(tail);
-        suspension.place = Some(mix(tail as u64, callee.map_or(0, |_| member_hash(self.member))));
+        suspension.place = Some(mix(tail as u64, callee.map_or(0, |_| member_hash(self.member))) ^ case);
         let value = |result: &Moved| Some((result.kind?, result.from.slot().unwrap_or(NO_SLOT)));
         suspension.values.extend(result.as_ref().and_then(value));
         let values = result.into_iter().map(|result| result.from).collect();

@@ -85,12 +85,14 @@ public abstract class Generator<T> implements IRunnable, Iterable<T> {
             Object outer = ambient.iterator;
             Strand stepped = thread;
             ambient.iterator = this;
+            ambient.passing++;
             try {
                 stepped.turn();
             } catch (ThreadFinishedException e) {
                 stepped.acceptEnd(e);
             } finally {
                 ambient.iterator = outer;
+                ambient.endPassing();
                 if (stepped.isAtStart()) thread = null;
             }
         }

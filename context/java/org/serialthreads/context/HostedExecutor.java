@@ -27,7 +27,7 @@ final class HostedExecutor extends SerialThreadExecutor {
         return ticket;
     }
 
-    /** Takes a ticket back. Its turn may have gone already, because its thread was cancelled. */
+    /** Takes a ticket back. */
     public void forget(long ticket, IRunnable runnable) {
         if (onClocks != null && Long.valueOf(ticket).equals(onClocks.get(runnable))) onClocks.remove(runnable);
         int position = turns.positionOf(ticket);

@@ -39,7 +39,7 @@ public interface SerialThread {
      * @param code usually a lambda
      */
     static void runToEnd(IRunnable code) {
-        Strand.of(code).another().passYields(Long.MAX_VALUE);
+        Strand.of(code).another().runToEnd();
     }
 
     /**
@@ -51,6 +51,7 @@ public interface SerialThread {
      */
     @SuppressWarnings("unchecked")
     static <T> T runToEnd(Computation<T> code) {
+        Ambient.takeResult();
         runToEnd((IRunnable) code);
         return (T) Ambient.takeResult();
     }
@@ -73,7 +74,7 @@ public interface SerialThread {
 
     /**
      * Ends the thread by throwing a {@link ThreadCancelledError} where it is suspended. Its {@code finally} blocks run
-     * before this returns, and their yields pass at once. It leaves its clock or executor.
+     * before this returns, and their yields pass at once. It leaves its clock, and an executor passes over it.
      *
      * @throws ThreadCancelledError if the thread is in a step, to unwind that
      */

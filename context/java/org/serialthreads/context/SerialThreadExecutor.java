@@ -14,7 +14,7 @@ import org.serialthreads.runtime.Strand;
  * Steps serial threads in turn, on the calling Java thread. Not safe for concurrent use.
  *
  * <p>An exception that leaves a thread comes out of {@code execute}. A thread that has ended or failed starts again
- * from the top on its next turn, and one that was cancelled is removed. Each call goes on with the thread after the last
+ * from the top on its next turn, and one that was cancelled is passed over. Each call goes on with the thread after the last
  * one that ran.
  */
 public class SerialThreadExecutor implements Portable {
@@ -44,6 +44,9 @@ public class SerialThreadExecutor implements Portable {
     private LedRounds lead;
     /** Whether the last lead has lasted, so that the next need not wait to see if a thread ends soon. */
     private boolean hasLasted;
+    private int knownMoves;
+    /** Where to begin the search for a thread that has not been cancelled. */
+    private int lastAlive;
 
     /**
      * Makes an executor.
@@ -59,7 +62,7 @@ public class SerialThreadExecutor implements Portable {
     SerialThreadExecutor(boolean hosted, IRunnable... runnables) {
         this.hosted = hosted;
         Strand[] threads = new Strand[runnables.length];
-        for (int i = 0; i < threads.length; i++) threads[i] = Strand.of(runnables[i]).unscheduled();
+        for (int i = 0; i < threads.length; i++) threads[i] = Strand.of(runnables[i]).forTurns();
         turns = new Turns(threads, 0);
         current = threads.length - 1;
         tidy();
@@ -87,11 +90,11 @@ public class SerialThreadExecutor implements Portable {
      * @return the thread
      */
     public SerialThread add(IRunnable runnable) {
-        Strand thread = Strand.of(runnable).unscheduled();
+        Strand thread = Strand.of(runnable).forTurns();
         // Between rounds it is not the new thread's turn.
-        boolean isBetweenRounds = lead == null && current == turns.size - 1 && !isInStep();
+        boolean isBetweenRounds = lead == null && current >= turns.end - 1 && !isInStep();
         turns.add(thread);
-        if (isBetweenRounds) current++;
+        if (isBetweenRounds) current = turns.size - 1;
         noteChange();
         return thread;
     }
@@ -183,6 +186,7 @@ public class SerialThreadExecutor implements Portable {
     final boolean run(int rounds) {
         if (lead != null) return runFromStep(rounds);
         if (ended != null) ended = null;
+        if (knownMoves != Strand.moves) checkUnscheduled();
         try {
             if (current + 1 != few || few == 0 || rounds >= Lead.WORTHWHILE_TURNS) return runAny(rounds);
             int left = roundsOfFew(rounds);
@@ -193,6 +197,13 @@ public class SerialThreadExecutor implements Portable {
             ended.acceptEnd((ThreadFinishedException) failure);
             return false;
         }
+    }
+
+    private void checkUnscheduled() {
+        for (int i = 0; i < turns.size; i++) {
+            if (turns.threads[i] != null) turns.threads[i].unscheduled();
+        }
+        knownMoves = Strand.moves;
     }
 
     /** A thread has called its own executor, or the embedded VM has cut the last call off. */
@@ -207,7 +218,7 @@ public class SerialThreadExecutor implements Portable {
     }
 
     private boolean runAny(int rounds) {
-        if (current < 0) current = turns.size - 1;
+        if (current < 0 || current >= turns.end - 1) current = turns.size - 1;
         return runUpTo(rounds, current == turns.size - 1 ? ALL : turns.tickets[current]);
     }
 
@@ -297,15 +308,19 @@ public class SerialThreadExecutor implements Portable {
         return true;
     }
 
-    /** For a thread whose turn has returned false. One that was cancelled is only removed. */
+    /** For a thread whose turn has returned false. One that was cancelled is passed over, unless all are. */
     private boolean isEnd(Strand thread) {
         if (!thread.isCancelled()) {
             ended = thread;
             return true;
         }
-        if (turns.threads[current] == thread) turns.removeAt(current);
-        noteChange();
-        return false;
+        // The rest of the round goes the slow way.
+        few = 0;
+        for (int tries = 0; tries < turns.size; tries++, lastAlive++) {
+            Strand other = turns.threads[lastAlive %= turns.size];
+            if (other != null && !other.isCancelled()) return false;
+        }
+        return true;
     }
 
     /** Gives the rounds that it has not begun. It leaves a round as soon as the threads change. */

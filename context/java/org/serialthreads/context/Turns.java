@@ -17,14 +17,17 @@ final class Turns {
     /** The positions in use, with the holes. */
     int size;
     int holes;
+    /** The position after the last thread. */
+    int end;
     long nextTicket;
     /** The ticket of each thread's latest turn. Made when it is first needed. */
     private Map<Strand, Long> index;
-    private boolean hasRepeats;
+    /** The threads that have several turns. Made with the index. */
+    private Map<Strand, Long> repeated;
 
     Turns(Strand[] first, long firstTicket) {
         threads = first;
-        size = first.length;
+        size = end = first.length;
         tickets = new long[size];
         nextTicket = firstTicket;
         for (int i = 0; i < size; i++) tickets[i] = nextTicket++;
@@ -38,20 +41,28 @@ final class Turns {
         }
         threads[size] = thread;
         tickets[size++] = nextTicket;
-        if (index != null) hasRepeats |= index.put(thread, nextTicket) != null;
+        end = size;
+        if (index != null) addToIndex(thread, nextTicket);
         return nextTicket++;
+    }
+
+    private void addToIndex(Strand thread, long ticket) {
+        if (index.put(thread, ticket) != null) repeated.put(thread, ticket);
     }
 
     /** Removes every turn of a thread, and tells whether it had any. */
     boolean remove(Strand thread) {
         if (index == null) {
             index = new IdentityHashMap<>();
-            for (int i = 0; i < size; i++) hasRepeats |= threads[i] != null && index.put(threads[i], tickets[i]) != null;
+            repeated = new IdentityHashMap<>();
+            for (int i = 0; i < size; i++) {
+                if (threads[i] != null) addToIndex(threads[i], tickets[i]);
+            }
         }
         Long ticket = index.get(thread);
         if (ticket == null) return false;
         int last = positionOf(ticket);
-        for (int i = hasRepeats ? 0 : last; i <= last; i++) {
+        for (int i = repeated.remove(thread) != null ? 0 : last; i <= last; i++) {
             if (threads[i] == thread) removeAt(i);
         }
         return true;
@@ -61,6 +72,7 @@ final class Turns {
         if (index != null) index.remove(threads[position]);
         threads[position] = null;
         holes++;
+        while (end > 0 && threads[end - 1] == null) end--;
     }
 
     /** The position of the last turn whose ticket is not above this one, or -1. */
@@ -81,5 +93,6 @@ final class Turns {
             threads[size] = old[i];
             tickets[size++] = oldTickets[i];
         }
+        end = size;
     }
 }

@@ -6,14 +6,19 @@ public final class Ambient {
 
     /** A scheduler that has to know when yields come to it again. */
     public interface Timing {
+        /** Another scheduler starts to run in the running thread's step. */
+        void tickweave$suspend();
+
         /** Yields have been passed over in the running thread's step. */
         void tickweave$resume();
     }
 
     /** The innermost scheduler that is running. */
     public Timing timing;
-    /** The calls of runToEnd() and cancel() that are under way inside that. */
+    /** The calls of runToEnd() and cancel(), and the steps of generators, that are under way inside that. */
     public int passing;
+    /** The calls of cancel() that are under way. */
+    public int cancelling;
     /** What {@code SerialThreadManager.getThread()} gives, or the executor that knows. */
     public Object current;
     /** The iterator of a generator that is being stepped. */
@@ -31,6 +36,12 @@ public final class Ambient {
         Ambient ambient = CURRENT.get();
         if (ambient == null) CURRENT.set(ambient = new Ambient());
         return ambient;
+    }
+
+    /** Ends a stretch for which {@link #passing} has been raised. */
+    public void endPassing() {
+        passing--;
+        if (timing != null) timing.tickweave$resume();
     }
 
     static void borrow(Ambient ambient) {

@@ -1,12 +1,21 @@
 package org.serialthreads.runtime;
 
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.SynchronousQueue;
 import org.serialthreads.context.IRunnable;
 import org.serialthreads.context.ThreadCancelledError;
+import org.serialthreads.context.ThreadFinishedException;
 
 /** A thread of the {@code threads} strategy. It runs on a Java thread of its own, while whoever steps it waits. */
 public final class JavaThread extends Strand {
+    /** Those of proxies, which have no field for one. A worker keeps that of a suspended proxy alive. */
+    private static final Set<JavaThread> OF_PROXIES = Collections.newSetFromMap(new WeakHashMap<JavaThread, Boolean>());
+    /** Set while this Java thread is in {@link #runToEnd}. */
+    private static final ThreadLocal<Boolean> PASSES = new ThreadLocal<>();
+
     /** Not null from the first step to the end of run(). */
     private Worker worker;
     private ThreadCancelledError cancellation;
@@ -20,9 +29,40 @@ public final class JavaThread extends Strand {
         return new JavaThread(runnable);
     }
 
+    /** Such a runnable cannot be rewritten. Groovy makes one of a closure. */
+    static boolean isProxy(IRunnable runnable) {
+        return runnable.getClass().getSuperclass().getName().equals("java.lang.reflect.Proxy");
+    }
+
+    static synchronized Strand ofProxy(IRunnable proxy) {
+        for (JavaThread known : OF_PROXIES) {
+            if (known.runnable() == proxy) return known;
+        }
+        JavaThread thread = new JavaThread(proxy);
+        OF_PROXIES.add(thread);
+        return thread;
+    }
+
+    /** It stays on the caller's Java thread, which may hold a lock, such as that of a class in its initialisation. */
+    @Override
+    public void runToEnd() {
+        Boolean outer = PASSES.get();
+        PASSES.set(true);
+        Ambient.get().passing++;
+        try {
+            runnable().run();
+        } catch (ThreadFinishedException end) {
+            if (end.getThread() != null) throw end;
+        } finally {
+            Ambient.get().endPassing();
+            PASSES.set(outer);
+        }
+    }
+
     /** The body of an interrupt with this name. It throws on any other Java thread. */
     public static void pause(String interrupt) {
         checkCanPause(interrupt);
+        if (PASSES.get() != null) return;
         Worker worker = (Worker) Thread.currentThread();
         worker.handOver(worker.outcomes, Boolean.TRUE);
         worker.awaitStep();
@@ -30,7 +70,7 @@ public final class JavaThread extends Strand {
 
     /** Throws if {@link #pause} would. */
     public static void checkCanPause(String interrupt) {
-        if (!(Thread.currentThread() instanceof Worker)) throw Faults.lostYield(interrupt);
+        if (!(Thread.currentThread() instanceof Worker) && PASSES.get() == null) throw Faults.lostYield(interrupt);
     }
 
     private static final class Worker extends Thread {
@@ -38,11 +78,11 @@ public final class JavaThread extends Strand {
         final SynchronousQueue<Object[]> steps = new SynchronousQueue<>();
         /** Whether run() has yielded, or what it has thrown. */
         final SynchronousQueue<Object> outcomes = new SynchronousQueue<>();
-        private final IRunnable code;
+        private final JavaThread serial;
 
-        Worker(IRunnable code, String name) {
-            super(name);
-            this.code = code;
+        Worker(JavaThread serial) {
+            super(serial.getName());
+            this.serial = serial;
             setDaemon(true);
         }
 
@@ -51,7 +91,7 @@ public final class JavaThread extends Strand {
             Object outcome = Boolean.FALSE;
             try {
                 awaitStep();
-                code.run();
+                serial.runnable().run();
             } catch (Throwable failure) {
                 outcome = failure;
             }
@@ -97,7 +137,7 @@ public final class JavaThread extends Strand {
 
     private boolean runToYield() {
         if (worker == null) {
-            worker = new Worker(runnable(), getName());
+            worker = new Worker(this);
             worker.start();
             state = 1;
         }

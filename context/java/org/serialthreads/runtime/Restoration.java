@@ -50,14 +50,18 @@ final class Restoration extends Trace implements Runnable {
         } catch (ClassCastException | IncompatibleClassChangeError wrongReceiver) {
             throw (IllegalStateException) refusal("its receiver is of another class than it was").initCause(wrongReceiver);
         }
-        if (!isComplete) fitted = misfit >= fitted ? misfit : Math.max(fitted, placed);
+        if (!isComplete && misfit >= fitted) {
+            fitted = misfit;
+            throw refusal("one of its values is not the constant or the receiver that the code has there now");
+        }
+        fitted = Math.max(fitted, placed);
         if (!isComplete) throw refusal("the code that would run from there has changed since it was saved, or that of the call to it");
         for (Search search : searches) placements.add(new Placement(thread, search.map, search.row, search.trampoline, search.self, search.homes));
     }
 
     private IllegalStateException refusal(String cause) {
         return new IllegalStateException("The thread " + thread.getName() + " cannot go on in " + frames[Math.min(fitted, frames.length - 1)]
-                + ": " + cause + ". Restore it with the build that saved it.");
+                + ": " + cause + ". Restore it with the build that saved it, and with the runnable that its frames refer to.");
     }
 
     @Override
@@ -178,7 +182,10 @@ final class Restoration extends Trace implements Runnable {
             isResultDropped = caller != null && caller.isResultDropped;
             for (Level level : row.chain) {
                 fitted = Math.max(fitted, end);
-                if (level.hasReceiver && !takesReceiver(level)) return false;
+                if (level.hasReceiver && !takesReceiver(level)) {
+                    if (level.exactClass.isEmpty() || caller == null && end == 0) misfit = Math.max(misfit, end);
+                    return false;
+                }
                 if (level.callsPart) {
                     halves = new ArrayList<>(halves);
                     halves.add(new Half(this, level));

@@ -20,12 +20,16 @@ public abstract class Strand implements SerialThread {
     /** Changes when the embedded VM cuts steps off, without running the code that ends them. Never 0. */
     static short epoch = 1;
 
+    /** Changes when a thread that an executor has had is started on a clock, so that executors look at theirs. */
+    public static int moves;
+
     /** Where run() goes on. 0 is its start. */
     public short state;
     /** The epoch in which its step has begun, or 0 between steps. */
     private short running;
     /** How run() has ended last, from 0 to 3. */
     public byte status;
+    private boolean hasHadTurns;
     /** The clock that it was started on, or null. */
     public ThreadHost host;
     private final IRunnable runnable;
@@ -37,6 +41,7 @@ public abstract class Strand implements SerialThread {
     /** The thread of a runnable. */
     public static Strand of(IRunnable runnable) {
         if (runnable == null) throw new NullPointerException("the runnable is null");
+        if (!(runnable instanceof Woven) && JavaThread.isProxy(runnable)) return JavaThread.ofProxy(runnable);
         Strand thread = rewritten(runnable).tickweave$strand();
         if (!belongsTo(thread, runnable)) throw Faults.forwardsThread(runnable.getClass());
         return thread;
@@ -88,10 +93,23 @@ public abstract class Strand implements SerialThread {
         return host != null && host.schedules(this);
     }
 
-    /** Gives this thread, unless a scheduler runs it. */
+    /** Gives this thread, unless a scheduler runs it. It forgets a clock that it has left. */
     public final Strand unscheduled() {
+        if (host == null) return this;
         if (isScheduled()) throw Faults.scheduled(this);
+        host = null;
         return this;
+    }
+
+    /** The same for an executor that will step it from now on. */
+    public final Strand forTurns() {
+        hasHadTurns = true;
+        return unscheduled();
+    }
+
+    /** Call this before it is started on a clock. */
+    public final void leaveExecutors() {
+        if (hasHadTurns) moves++;
     }
 
     /** The runnable whose thread this is. */
@@ -198,9 +216,11 @@ public abstract class Strand implements SerialThread {
         if (isRunning()) throw error;
         if (isResting()) detach();
         if (isScheduled()) host.release();
+        Ambient.get().cancelling++;
         try {
             if (state != 0 && running == 0 && aim(error) && !passYields(MAX_YIELDS_WHEN_CANCELLED)) throw Faults.survivesCancel(this);
         } finally {
+            Ambient.get().cancelling--;
             Cancellation.end();
             clear();
             status = CANCELLED;
@@ -212,8 +232,13 @@ public abstract class Strand implements SerialThread {
         return Cancellation.aim(this, error);
     }
 
+    /** Runs a thread that has not started, and lets its yields pass. */
+    public void runToEnd() {
+        passYields(Long.MAX_VALUE);
+    }
+
     /** Steps it until it ends, and returns true, or until it has yielded so often. */
-    public final boolean passYields(long most) {
+    final boolean passYields(long most) {
         Ambient ambient = Ambient.get();
         ambient.passing++;
         try {
@@ -223,8 +248,7 @@ public abstract class Strand implements SerialThread {
         } catch (ThreadFinishedException end) {
             acceptEnd(end);
         } finally {
-            ambient.passing--;
-            if (ambient.timing != null) ambient.timing.tickweave$resume();
+            ambient.endPassing();
         }
         return true;
     }
@@ -286,7 +310,7 @@ public abstract class Strand implements SerialThread {
 
     /** One step as an {@code @Executor} method sees it. */
     public final void advance() {
-        if (!turn()) throw finish();
+        if (!unscheduled().turn()) throw finish();
     }
 
     /** The exception that reports the end of this thread. */
@@ -298,6 +322,7 @@ public abstract class Strand implements SerialThread {
     public final String getName() {
         Class<?> type = runnable.getClass();
         String simple = type.getSimpleName();
+        if (simple.contains("$$Woven$")) return simple.substring(0, simple.indexOf("$$Woven$")) + " lambda";
         return simple.isEmpty() ? type.getName().substring(type.getName().lastIndexOf('.') + 1) : simple;
     }
 

@@ -2,6 +2,9 @@ package org.serialthreads.time;
 
 import static org.serialthreads.runtime.Host.stopRequested;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.serialthreads.Interrupt;
 import org.serialthreads.context.IRunnable;
 import org.serialthreads.context.SerialThread;
@@ -40,6 +43,8 @@ public final class Clock extends ThreadHost implements Portable {
 
     Scheduler scheduler;
     Timebase timebase;
+    /** The timebases that it has had, the oldest first, as long as a run may still end in one. Mostly null. */
+    private List<Timebase> former;
     long order;
     Strand thread;
     int slot;
@@ -49,6 +54,8 @@ public final class Clock extends ThreadHost implements Portable {
     Signal signal;
     long since;
     boolean wasRaised;
+    /** Whether the last await was not its thread's, and so has timed out at once. */
+    private boolean hasPassed;
     Clock previousWaiter, nextWaiter;
 
     Clock(Scheduler scheduler, Timebase timebase, long order) {
@@ -74,6 +81,7 @@ public final class Clock extends ThreadHost implements Portable {
         if (started.isScheduled() || started.state() == SerialThread.State.RUNNING) {
             throw new IllegalStateException("The thread " + started + " is running or has a clock already. Make a runnable for each clock.");
         }
+        started.leaveExecutors();
         started.host = null;
         if (started.isAtStart()) started.reset();
         scheduler.add(this, started);
@@ -192,6 +200,7 @@ public final class Clock extends ThreadHost implements Portable {
 
     /** Not for other use. */
     public boolean tickweave$tick(long cycles) {
+        if (cycles == 0) return tickweave$sync();
         if (limit == SUSPENDED || !isQuick(cycles)) return tickSlowly(cycles);
         long now = key += cycles * step;
         if (now < limit && !stopRequested()) return false;
@@ -220,22 +229,24 @@ public final class Clock extends ThreadHost implements Portable {
         if (awaited.scheduler != scheduler) throw new IllegalArgumentException("The signal belongs to another scheduler than the clock.");
         boolean isOwnStep = limit != SUSPENDED || claim();
         boolean isTimed = cycles <= Timebase.MAX_CYCLES - count();
-        wasRaised = false;
-        if (isOwnStep && !scheduler.passesYields()) {
+        hasPassed = !isOwnStep || scheduler.passesYields();
+        if (!hasPassed) {
             scheduler.await(this, awaited, isTimed ? count() + cycles : NEVER);
             limit = SUSPENDED;
         } else if (isTimed) {
             advanceSlowly(cycles);
         } else {
             throw new IllegalStateException("await() would never end, since no other thread can run here. Call it from a thread"
-                    + " that the scheduler runs, and not under runToEnd() or cancel(); or give it a time-out.");
+                    + " that the scheduler runs, and not in a generator or under runToEnd() or cancel(); or give it a time-out.");
         }
         return true;
     }
 
     /** Not for other use. */
     public boolean tickweave$result() {
-        return wasRaised;
+        boolean result = wasRaised && !hasPassed;
+        hasPassed = false;
+        return result;
     }
 
     private boolean isQuick(long cycles) {
@@ -245,20 +256,24 @@ public final class Clock extends ThreadHost implements Portable {
 
     private boolean mustYield(long now) {
         long end = limit;
-        if (now < end && !stopRequested()) return false;
+        if (now < end && !scheduler.isStopping && !stopRequested()) return false;
         if (end == SUSPENDED) claim();
         limit = SUSPENDED;
         return true;
     }
 
     private boolean tickSlowly(long cycles) {
+        if (limit == SUSPENDED) claim();
         advanceSlowly(cycles);
         return mustYield(key);
     }
 
     private void advanceSlowly(long cycles) {
         checkCount(cycles);
-        boolean isOwnStep = limit != SUSPENDED || thread != null && claim();
+        boolean isBetweenRuns = limit == SUSPENDED && Ambient.get().timing == null;
+        boolean isOwnStep = limit != SUSPENDED || thread != null && !isBetweenRuns && claim();
+        // A look at a chip takes none of its thread's time, and neither does cleaning up after it.
+        if (!isOwnStep && (Ambient.get().cancelling > 0 || thread != null && Ambient.get().passing > 0)) return;
         long from = isOwnStep ? count() : cycles();
         if (cycles > Timebase.MAX_CYCLES - from) throw Timebase.tooLate();
         if (!isOwnStep) {
@@ -267,8 +282,9 @@ public final class Clock extends ThreadHost implements Portable {
         }
         settle();
         base += cycles;
-        // With this key the thread gives way at its next sync, and the scheduler looks at its time.
-        scale(Window.FAR, 1);
+        // Outside a window, a far key makes the thread give way at its next sync, and the scheduler looks at its time.
+        if (scheduler.window.isOpen) scheduler.window.give(this);
+        else scale(Window.FAR, 1);
     }
 
     private boolean syncSlowly(Clock other) {
@@ -283,13 +299,17 @@ public final class Clock extends ThreadHost implements Portable {
     /** For a use without a limit. Tells whether it is in this clock's step, and throws if it is in another thread's. */
     private boolean claim() {
         Clock running = scheduler.running();
-        if (running == null) {
-            if (Ambient.get().timing == null || Ambient.get().passing > 0) return false;
-            throw new IllegalStateException("A thread has used a clock of another scheduler. It may only advance, sync, tick and await on its own clock.");
+        if (Ambient.get().passing > 0) {
+            boolean isOwn = running == this && Ambient.get().timing == scheduler;
+            if (isOwn) limit = 0;
+            return isOwn;
         }
-        if (scheduler.passesYields() && (running == this || thread == null)) {
-            if (running == this) limit = 0;
-            return running == this;
+        if (running == null && Ambient.get().timing == null) {
+            if (thread == null) return false;
+            throw new IllegalStateException("The clock of " + thread + " has been used outside a run of its scheduler. Call runUntil(), or use runToEnd().");
+        }
+        if (running == null || Ambient.get().timing != scheduler) {
+            throw new IllegalStateException("A thread has used a clock of another scheduler. It may only advance, sync, tick and await on its own clock.");
         }
         String owner = thread == null ? "a clock that has no thread" : "the clock of " + thread;
         String user = running == this ? "A thread that " + thread + " steps" : "The thread " + running.thread;
@@ -298,6 +318,26 @@ public final class Clock extends ThreadHost implements Portable {
 
     private static void checkCount(long cycles) {
         if (cycles < 0) throw new IllegalArgumentException("cycles must not be negative, but is " + cycles);
+    }
+
+    /** Call this before the rate changes. {@code behind} is the earliest time at which a run may still end, if any is past. */
+    void keepTimebase(Moment behind) {
+        if (behind == null) {
+            former = null;
+            return;
+        }
+        if (former == null) former = new ArrayList<>();
+        former.add(timebase);
+        int over = 0;
+        while (over + 1 < former.size() && behind.compare(former.get(over + 1), former.get(over + 1).firstCycle) >= 0) over++;
+        former.subList(0, over).clear();
+    }
+
+    /** The timebase that has a cycle, or else the oldest. */
+    Timebase timebaseOf(long cycle) {
+        Timebase found = timebase;
+        for (int i = former == null ? 0 : former.size(); i > 0 && cycle < found.firstCycle; i--) found = former.get(i - 1);
+        return found;
     }
 
     /** Ends a step in which the thread has yielded, and gives the key. */
@@ -354,6 +394,7 @@ public final class Clock extends ThreadHost implements Portable {
         scheduler.completeLoad();
         if (thread == hosted) scheduler.restart(this);
         else if (thread == null) scheduler.add(this, hosted);
+        else throw new IllegalStateException("The clock of " + hosted + " has the thread " + thread + " by now. Start it on another.");
     }
 
     @Override
@@ -365,7 +406,9 @@ public final class Clock extends ThreadHost implements Portable {
     @Override
     public long[] tickweave$numbers() {
         long cycle = isDue() ? count() : -1;
-        return Saved.join(new long[] {order, cycle, signal == null ? cycle : since, wasRaised ? 1 : 0}, timebase);
+        List<Timebase> all = new ArrayList<>(Arrays.asList(timebase));
+        if (former != null) all.addAll(former);
+        return Saved.join(new long[] {order, cycle, signal == null ? cycle : since, wasRaised ? 1 : 0}, all.toArray(new Timebase[0]));
     }
 
     @Override
@@ -375,7 +418,9 @@ public final class Clock extends ThreadHost implements Portable {
 
     @Override
     public void tickweave$check(long[] numbers, Object[] references) {
-        Timebase saved = Saved.timebases(numbers, 4, 1)[0];
+        List<Timebase> all = Saved.timebases(numbers, 4);
+        Saved.require(!all.isEmpty());
+        Timebase saved = all.get(0);
         Saved.require(references.length == 3 && references[0] instanceof Scheduler);
         Saved.require(references[1] == null || references[1] instanceof Strand);
         Saved.require(references[2] == null || references[2] instanceof Signal && references[1] != null);
@@ -390,7 +435,10 @@ public final class Clock extends ThreadHost implements Portable {
         scheduler = (Scheduler) references[0];
         thread = (Strand) references[1];
         signal = (Signal) references[2];
-        timebase = scheduler.shared(Saved.timebases(numbers, 4, 1)[0]);
+        List<Timebase> all = Saved.timebases(numbers, 4);
+        timebase = scheduler.shared(all.remove(0));
+        former = all.isEmpty() ? null : all;
+        hasPassed = false;
         order = numbers[0];
         base = numbers[1] == -1 ? NEVER : numbers[1];
         since = numbers[2];

@@ -124,11 +124,6 @@ final class EventQueue {
         else if (position != --size) siftUp(sinkHole(position), heap[2 * size], heap[2 * size + 1]);
     }
 
-    void clear() {
-        while (size > 0) positions[slotOf(heap[2 * --size + 1])] = ABSENT;
-        for (int slot = 0; calendar.size > 0; slot++) remove(clocks[slot]);
-    }
-
     /** Makes sure that the earliest clock is in the heap. */
     private void fillHeap() {
         for (;;) {

@@ -29,7 +29,7 @@ final class HostedScheduler {
         if (wasCutOff) {
             Strand.abandonSteps();
             Ambient.get().timing = null;
-            Ambient.get().passing = 0;
+            Ambient.get().passing = Ambient.get().cancelling = 0;
             failed = scheduler.abandonStep();
             if (failed != null) failed.abandon();
         }

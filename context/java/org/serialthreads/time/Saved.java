@@ -1,6 +1,8 @@
 package org.serialthreads.time;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** What the classes of this package share to be in a save state. */
 final class Saved {
@@ -32,17 +34,21 @@ final class Saved {
     }
 
     /** The timebases that {@link #join} has put after so many numbers. */
-    static Timebase[] timebases(long[] all, int numbers, int count) {
-        require(count >= 0 && count <= all.length);
-        Timebase[] timebases = new Timebase[count];
-        int at = numbers;
-        for (int i = 0; i < count; i++) {
-            require(at < all.length && all[at] >= 0 && all[at] < all.length - at);
-            timebases[i] = Timebase.load(Arrays.copyOfRange(all, at + 1, at + 1 + (int) all[at]));
-            at += 1 + (int) all[at];
+    static List<Timebase> timebases(long[] all, int numbers) {
+        require(numbers <= all.length);
+        List<Timebase> timebases = new ArrayList<>();
+        for (int at = numbers; at < all.length; at += 1 + (int) all[at]) {
+            require(all[at] >= 0 && all[at] < all.length - at);
+            timebases.add(Timebase.load(Arrays.copyOfRange(all, at + 1, at + 1 + (int) all[at])));
         }
-        require(at == all.length);
         return timebases;
+    }
+
+    /** The same, if there have to be so many. */
+    static Timebase[] timebases(long[] all, int numbers, int count) {
+        List<Timebase> timebases = timebases(all, numbers);
+        require(timebases.size() == count);
+        return timebases.toArray(new Timebase[0]);
     }
 
     static void requireCycle(Timebase timebase, long cycle) {

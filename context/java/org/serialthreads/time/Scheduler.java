@@ -41,7 +41,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
     Strand lastFailed;
     Window window;
     private EventQueue queue;
-    private volatile boolean isStopping;
+    volatile boolean isStopping;
 
     private long clocksMade;
     private Rates rates;
@@ -193,8 +193,13 @@ public final class Scheduler implements Portable, Ambient.Timing {
         if (clock != null) {
             if (clock.scheduler != this) throw new IllegalArgumentException("The clock belongs to another scheduler.");
             if (cycle < 0) throw new IllegalArgumentException("the cycle must not be negative, but is " + cycle);
-            if (cycle < clock.timebase.firstCycle) return Outcome.REACHED;
-            horizon.set(clock.timebase, Math.min(cycle, Timebase.MAX_CYCLES));
+            Timebase timebase = clock.timebaseOf(cycle);
+            if (cycle < timebase.firstCycle) return Outcome.REACHED;
+            horizon.set(timebase, Math.min(cycle, Timebase.MAX_CYCLES));
+        }
+        if (isStopping || stopRequested() && hosted) {
+            isStopping = false;
+            return Outcome.STOPPED;
         }
         horizonClock = clock;
         isHosted = hosted;
@@ -203,6 +208,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         Ambient own = ambient = Ambient.get();
         Ambient.Timing outer = own.timing;
         int passing = own.passing;
+        if (outer != null) outer.tickweave$suspend();
         own.timing = this;
         own.passing = 0;
         try {
@@ -215,6 +221,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         } finally {
             own.timing = outer;
             own.passing = passing;
+            if (outer != null) outer.tickweave$resume();
         }
     }
 
@@ -260,7 +267,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
             if (next == null || !isBeforeHorizon(next)) {
                 if (interrupted == null) return false;
                 interrupted = null;
-            } else if (!window.isOpen && interrupted == null && queue.count <= Window.MAX_MEMBERS && --stepsToWindow < 0) {
+            } else if (!window.isOpen && interrupted == null && --stepsToWindow < 0) {
                 openWindow(next);
                 triesWindow = false;
             } else {
@@ -291,12 +298,11 @@ public final class Scheduler implements Portable, Ambient.Timing {
 
     private void openWindow(Clock first) {
         window.open(queue, first);
-        stepsToWindow = MAX_PATIENCE;
+        stepsToWindow = Math.max(MAX_PATIENCE, queue.count);
         if (!window.isOpen) return;
         window.stopBefore(horizonClock == null ? null : horizon);
         if (lead != null) return;
-        Leader best = null;
-        for (int slot = 0; slot < queue.count; slot++) best = Leader.better(best, queue.clocks[slot].thread);
+        Leader best = window.bestLeader();
         if (best == null || best.host == leader) return;
         leader = (Clock) best.host;
         leadersStart = leader.count();
@@ -409,6 +415,11 @@ public final class Scheduler implements Portable, Ambient.Timing {
     }
 
     @Override
+    public void tickweave$suspend() {
+        if (running() != null) running().limit = Clock.SUSPENDED;
+    }
+
+    @Override
     public void tickweave$resume() {
         Clock clock = running();
         if (clock != null && clock.limit == Clock.SUSPENDED) clock.limit = 0;
@@ -478,7 +489,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
 
     /** Sets the cycle at which a thread that is not running goes on. */
     void move(Clock clock, long cycle) {
-        if (window.isOpen && cycle != Clock.NEVER && !window.reaches(clock.timebase, cycle)) closeWindow();
+        if (window.isOpen && (!window.has(clock) || cycle != Clock.NEVER && !window.reaches(clock.timebase, cycle))) closeWindow();
         queue.remove(clock);
         clock.settle();
         clock.base = cycle;
@@ -510,6 +521,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         completeLoad();
         long cycle = ownPresent(clock);
         changeMembers();
+        clock.keepTimebase(firstBefore(present()));
         boolean isQueued = clock.thread != null && clock != running;
         if (isQueued) queue.remove(clock);
         clock.settle();

@@ -85,8 +85,14 @@ final class Timebase {
 
     /** Two different times of the two timebases are at least one over this many seconds apart. */
     double resolution(Timebase other) {
-        boolean fit = roughGrain < 0x1p62 && other.roughGrain < 0x1p62;
-        return roughGrain * other.roughGrain / (fit ? gcd(grain, other.grain) : 1);
+        long multiple = frequency / gcd(frequency, other.frequency);
+        double grid = (double) multiple * other.frequency;
+        if (exact == null && other.exact == null || other == this) return grid;
+        // All the differences are the same part of the grid away from it.
+        BigInteger whole = denominator().multiply(other.denominator());
+        BigInteger part = exactDifference(firstCycle, other, other.firstCycle)
+                .multiply(BigInteger.valueOf(multiple)).multiply(BigInteger.valueOf(other.frequency)).mod(whole);
+        return part.signum() == 0 ? grid : grid * quotient(whole, part.min(whole.subtract(part)));
     }
 
     /** The sign of the time of a cycle, less that of another timebase's. */

@@ -3,6 +3,7 @@ package org.serialthreads.time;
 import static org.serialthreads.runtime.Host.stopRequested;
 
 import java.util.Arrays;
+import org.serialthreads.runtime.Leader;
 import org.serialthreads.runtime.Strand;
 
 /**
@@ -23,8 +24,12 @@ final class Window {
     private static final long START = 1L << 20, END = START + (1L << 60);
     /** The key of a clock that is far beyond the end, or that has no time. */
     static final long FAR = Clock.MAX_KEY - (1L << 36);
+    /** Of more clocks than a window has room for, it takes those that are due within so many of the shortest cycles. */
+    private static final int SOON = 256;
     /** The most and the fewest cycles of the fastest clock in a window. */
     private static final int LONGEST = 1 << 15, SHORTEST = 1 << 7;
+    /** With more busy clocks than this, a tournament is faster than sorting. */
+    private static final int CROWD = 8;
     /** What {@link #run} gives. */
     static final int BETWEEN_STEPS = 0, YIELDED = 1, ENDED = 2, LEADERS_TURN = 3;
 
@@ -34,6 +39,8 @@ final class Window {
     int current = -1;
     /** A key below this is before the end of the window and of the run. 0 while it is closed. */
     long bound;
+    /** A key below this is before its own end, and before every clock that is no member. */
+    private long end;
     /** The steps since it was opened. */
     long turns;
 
@@ -51,6 +58,11 @@ final class Window {
     private final Moment start = new Moment();
     /** The keys of the members that are not running, and the bound, in order. */
     private final long[] sorted = new long[RANKS + 4];
+    /** Whether so many clocks are busy that a tournament is faster. */
+    private boolean isCrowded;
+    private final Tournament tournament = new Tournament(RANKS);
+    /** The key at which the run stops. */
+    private long last;
 
     Window(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -60,27 +72,73 @@ final class Window {
         return current < 0 ? null : members[current];
     }
 
-    /** Takes the clocks over from the queue, if they can have keys. {@code first} is the earliest. */
+    boolean has(Clock clock) {
+        return members[clock.rank] == clock;
+    }
+
+    /** The thread among the members that gains most from leading, or null. */
+    Leader bestLeader() {
+        Leader best = null;
+        for (int rank = 0; rank < count; rank++) best = Leader.better(best, members[rank].thread);
+        return best;
+    }
+
+    /** Takes clocks over from the queue, if they can have keys. {@code first} is the earliest. */
     void open(EventQueue queue, Clock first) {
-        if (!isPlanned) plan(queue);
+        if (queue.count > MAX_MEMBERS) {
+            if (!takeThoseDueSoon(queue, first)) return;
+            plan();
+        } else if (!isPlanned || count != queue.count) {
+            forget();
+            System.arraycopy(queue.clocks, 0, members, 0, count = queue.count);
+            plan();
+        }
         if (seconds == 0) return;
-        queue.clear();
         start.set(first.timebase, first.base);
         isOpen = true;
         turns = 0;
-        for (int rank = 0; rank < count; rank++) give(members[rank]);
+        for (int rank = 0; rank < count; rank++) {
+            queue.remove(members[rank]);
+            give(members[rank]);
+        }
+        Clock next = queue.first();
+        end = next == null ? END : Math.min(END, keyOf(next.timebase, next.base) - 2 * error);
+    }
+
+    /** Makes those the members, and leaves them queued. Returns false if they are too many. */
+    private boolean takeThoseDueSoon(EventQueue queue, Clock first) {
+        forget();
+        double start = queue.firstSeconds(), shortestCycle = first.timebase.cycleSeconds;
+        for (count = 0; count <= MAX_MEMBERS && queue.firstSeconds() - start < SOON * shortestCycle; count++) {
+            queue.remove(members[count] = queue.first());
+            shortestCycle = Math.min(shortestCycle, members[count].timebase.cycleSeconds);
+        }
+        for (int i = 0; i < count; i++) queue.add(members[i]);
+        if (count > MAX_MEMBERS) Arrays.fill(members, null);
+        return count <= MAX_MEMBERS;
     }
 
     /** Gives the clocks back to the queue. */
     void close(EventQueue queue, Clock running) {
         isOpen = false;
         bound = 0;
+        isCrowded = count > CROWD && busyMembers() > CROWD;
         for (int rank = 0; rank < count; rank++) {
             Clock clock = members[rank];
             clock.settle();
             if (clock == running) clock.limit = Math.min(clock.limit, 0);
             else if (clock.isDue()) queue.add(clock);
         }
+    }
+
+    /** About how many have made many steps: those that have gone on, and are due soon again. */
+    private int busyMembers() {
+        int busy = 0;
+        for (int rank = 0; rank < count; rank++) {
+            Clock clock = members[rank];
+            if (clock.key > START + (END - START) / 2 && clock.key - END < (END - START) / SOON) busy++;
+        }
+        return busy;
     }
 
     /** The members or their rates have changed. It must be closed, and no step may depend on {@link #running}. */
@@ -91,18 +149,18 @@ final class Window {
         unroll();
     }
 
-    private void plan(EventQueue queue) {
+    /** Sorts the members, and chooses the window's length. */
+    private void plan() {
         isPlanned = true;
-        count = queue.count;
         double resolution = 1;
         double shortestCycle = Double.POSITIVE_INFINITY;
         for (int i = 0; i < count; i++) {
-            Clock clock = queue.clocks[i];
+            Clock clock = members[i];
+            for (int j = 0; j < i; j++) resolution = Math.max(resolution, clock.timebase.resolution(members[j].timebase));
             int rank = i;
             for (; rank > 0 && members[rank - 1].order > clock.order; rank--) members[rank] = members[rank - 1];
             members[rank] = clock;
             shortestCycle = Math.min(shortestCycle, clock.timebase.cycleSeconds);
-            for (int j = 0; j < i; j++) resolution = Math.max(resolution, clock.timebase.resolution(queue.clocks[j].timebase));
         }
         for (int rank = 0; rank < count; rank++) members[rank].rank = (byte) rank;
         unroll();
@@ -160,9 +218,9 @@ final class Window {
 
     /** Makes the window stop short of the end of the run, which is null if there is none. */
     void stopBefore(Moment horizon) {
-        long last = END;
-        if (horizon != null) last = reaches(horizon.timebase, horizon.cycle) ? keyOf(horizon.timebase, horizon.cycle) : 0;
-        bound = Math.max(0, Math.min(END, last) - 2 * error) | BOUND;
+        long first = END;
+        if (horizon != null) first = reaches(horizon.timebase, horizon.cycle) ? keyOf(horizon.timebase, horizon.cycle) : 0;
+        bound = Math.max(0, Math.min(end, first) - 2 * error) | BOUND;
     }
 
     /** The earliest member that can go on and is not running, or null if none is within the window. */
@@ -170,31 +228,65 @@ final class Window {
         Clock first = null;
         for (int rank = 0; rank < count; rank++) {
             Clock clock = members[rank];
-            if (clock != running && clock.key < (first == null ? END : first.key)) first = clock;
+            if (clock != running && clock.key < (first == null ? end : first.key)) first = clock;
         }
         return first;
     }
 
     /** Steps the threads until the bound, until the scheduler wants attention, or until it is the turn of a leader. */
     int run(Clock leader) {
+        last = bound;
+        for (int rank = 0; rank < count; rank++) {
+            // The scheduler ends a wait itself.
+            if (members[rank].signal != null) last = Math.min(last, (members[rank].key & -RANKS) - 1);
+        }
+        if (isCrowded) {
+            tournament.start(members, count);
+            return runCrowd(0, members[0].key, leader);
+        }
         long[] keys = sorted;
         Arrays.fill(keys, 0, count + 4, Long.MAX_VALUE);
-        long last = bound;
         for (int rank = 0; rank < count; rank++) {
             long key = members[rank].key;
-            // The scheduler ends a wait itself.
-            if (members[rank].signal != null) last = Math.min(last, (key & -RANKS) - 1);
             int at = rank;
             for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
             keys[at] = key;
         }
-        return runAfter(last, leader);
+        return runFew(last, leader);
     }
 
-    /** The same, with one more key to sort in: that of the leader after its step. */
+    /** The same after a step of the leader, which has given it this key. */
     int runAfter(long key, Clock leader) {
+        return isCrowded ? runCrowd(leader.rank, key, leader) : runFew(key, leader);
+    }
+
+    private int rankOf(Clock leader) {
+        return leader != null && has(leader) ? leader.rank : -1;
+    }
+
+    /** A thread gives way at every sync here: finding its limit would take longer than the rare second cycle saves. */
+    private int runCrowd(int rank, long key, Clock leader) {
         Scheduler owner = scheduler;
-        int leaders = leader == null ? -1 : leader.rank;
+        int leaders = rankOf(leader);
+        for (;; turns++) {
+            long next = tournament.replace(rank, key);
+            if (next > last) {
+                current = -1;
+                return BETWEEN_STEPS;
+            }
+            Clock clock = members[current = rank = (int) next & BOUND];
+            clock.limit = 0;
+            if (rank == leaders) return LEADERS_TURN;
+            if (!clock.thread.turn()) return ENDED;
+            if (owner.wantsAttention || stopRequested() && owner.isHosted) return YIELDED;
+            key = clock.endTurn();
+        }
+    }
+
+    /** {@code key} has yet to be sorted in. */
+    private int runFew(long key, Clock leader) {
+        Scheduler owner = scheduler;
+        int leaders = rankOf(leader);
         // The earliest keys stay in registers.
         long first = sorted[0], second = sorted[1], third = sorted[2];
         for (int made = 0; ; made++) {
