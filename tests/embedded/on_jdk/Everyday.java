@@ -23,6 +23,7 @@ public class Everyday {
 
     public static void main(String[] arguments) throws Exception {
         System.out.println(new BigDecimal(2).sqrt(new MathContext(40)) + " " + BigInteger.TEN.pow(30).nextProbablePrime());
+        System.out.println(Double.toHexString(StrictMath.cbrt(0x1fp-1070)) + Double.toHexString(StrictMath.hypot(0x1.00000ffffp500, 0x1.fffffffffffffp499)));
         ZonedDateTime time = ZonedDateTime.of(2024, 3, 31, 1, 30, 0, 0, ZoneId.of("Europe/Berlin")).plusHours(1);
         System.out.println(time + " " + time.format(DateTimeFormatter.ofPattern("EEEE d MMMM yyyy z", Locale.US)));
         SimpleDateFormat dates = new SimpleDateFormat("yyyy-MMM-dd HH:mm zzz", Locale.US);

@@ -87,7 +87,7 @@ const LEFT_OUT: &[&str] = &[
     "sun/security/jgss/",
     "sun/security/krb5/",
     "sun/security/pkcs11/",
-    "sun/security/provider/certpath/",
+    "sun/security/provider/certpath/ldap/",
     "sun/security/smartcardio/",
     "sun/security/ssl/",
 ];

@@ -115,7 +115,7 @@ impl<'a> Reach<'a> {
         while let Some((class, index, user)) = self.pending.pop_front() {
             let method = &class.file.methods[index];
             let here = Text::from(format!("{}.{}", class.file.name.dotted(), method.name));
-            self.origin = match class.is_guest {
+            self.origin = match class.is_guest && !is_runtime(&class.file.name) {
                 true => Origin { user: Some(here), through: None },
                 false => Origin { user, through: Some(here) },
             };

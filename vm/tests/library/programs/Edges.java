@@ -91,6 +91,7 @@ public class Edges {
             table.put(table, "itself");
             return table.toString();
         });
+        check("sign-of-nan", () -> StrictMath.copySign(1.0, Double.longBitsToDouble(-1)));
         check("own-update", () -> {
             java.util.zip.CRC32 sum = new java.util.zip.CRC32() {
                 @Override public void update(int value) { update(new byte[] {(byte) value, 1}); }

@@ -24,10 +24,10 @@ public final class HostFile {
     /** The file is closed some time after nothing refers to this any more. */
     public HostFile(String path, int mode) throws IOException {
         if (isTableFull()) System.gc();
-        jdk.internal.ref.CleanerImpl$Patch.runPending();
+        var cleaner = jdk.internal.ref.CleanerFactory.cleaner();
         int opened = id = open(absolute(path), mode);
         this.mode = mode;
-        jdk.internal.ref.CleanerFactory.cleaner().register(this, () -> close(opened));
+        cleaner.register(this, () -> close(opened));
     }
 
     public static String absolute(String path) { return path.startsWith("/") ? path : StaticProperty.userDir() + "/" + path; }
