@@ -42,7 +42,8 @@ pub(crate) fn measure(benchmark: &Benchmark, workload: &Workload, starter: &Star
         }
         Engine::Embedded | Engine::Interpreter => {
             let mut launcher = Command::new(&benchmark.launcher);
-            launcher.args(["run", "--strategy", strategy.name()]);
+            // The harness names HotSpot's management classes, for which `run` would choose the JDK's library.
+            launcher.args(["run", "--library", "core", "--strategy", strategy.name()]);
             launcher.args(["--jit", if engine == Engine::Embedded { "on" } else { "off" }, "--classpath"]);
             launcher
         }
