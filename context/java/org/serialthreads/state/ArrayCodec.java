@@ -52,9 +52,7 @@ final class ArrayCodec extends Codec {
             return;
         }
         Object[] elements = (Object[]) array;
-        for (int i = 0; i < elements.length; i++) {
-            Object element = node.reference(i);
-            if (elements[i] != element) elements[i] = element;
-        }
+        Object[] saved = node.references(0);
+        if (!CollectionCodec.areSame(saved, elements)) System.arraycopy(saved, 0, elements, 0, elements.length);
     }
 }

@@ -7,7 +7,6 @@ final class Node {
     private final Restore restore;
     private final Graph graph;
     int index;
-    private int firstNumber, firstEdge;
 
     Node(Restore restore, Graph graph) {
         this.restore = restore;
@@ -16,39 +15,42 @@ final class Node {
 
     Node at(int index) {
         this.index = index;
-        firstNumber = graph.firstNumber[index] + graph.shapes[index].numberCount();
-        firstEdge = graph.firstItem(index);
         return this;
     }
 
+    private int firstNumber() {
+        return graph.firstNumber[index] + graph.shapes[index].numberCount();
+    }
+
     int numberCount() {
-        return graph.firstNumber[index + 1] - firstNumber;
+        return graph.firstNumber[index + 1] - firstNumber();
     }
 
     int referenceCount() {
-        return graph.firstEdge[index + 1] - firstEdge;
+        return graph.itemCount(index);
     }
 
     long number(int item) {
         require(item < numberCount());
-        return graph.numbers[firstNumber + item];
+        return graph.numbers[firstNumber() + item];
     }
 
     Object reference(int item) {
         require(item < referenceCount());
-        return restore.objectAt(firstEdge + item);
+        return restore.objectAt(graph.firstItem(index) + item);
     }
 
     long[] numbers() {
         long[] numbers = new long[numberCount()];
-        System.arraycopy(graph.numbers, firstNumber, numbers, 0, numbers.length);
+        System.arraycopy(graph.numbers, firstNumber(), numbers, 0, numbers.length);
         return numbers;
     }
 
     Object[] references(int from) {
         require(from <= referenceCount());
         Object[] references = new Object[referenceCount() - from];
-        for (int i = 0; i < references.length; i++) references[i] = restore.objectAt(firstEdge + from + i);
+        int first = graph.firstItem(index) + from;
+        for (int i = 0; i < references.length; i++) references[i] = restore.objectAt(first + i);
         return references;
     }
 

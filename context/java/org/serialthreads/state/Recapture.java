@@ -67,7 +67,9 @@ final class Recapture extends Recorder {
     }
 
     private void drop(int child) {
-        if (census.parents[child] == node) hasOtherObjects = true;
+        // Frames name their receivers' classes now and then. Such a name may stay, for the next time.
+        boolean mayStay = graph.shapes[node].codec == Codecs.THREAD && census.objects[child] instanceof String;
+        if (census.parents[child] == node && !mayStay) hasOtherObjects = true;
     }
 
     @Override

@@ -59,6 +59,7 @@ abstract class Recorder {
             else if (field == layout.hook) reference(((StateHook) object).saveState());
             else reference(Strand.of((IRunnable) object));
         }
-        layout.codec.save(object, this);
+        // Most nodes are plain objects, which have nothing more, and the call would be hard to predict.
+        if (layout.codec != Codecs.OBJECT) layout.codec.save(object, this);
     }
 }

@@ -243,7 +243,8 @@ final class Restore {
         Binding binding = binding(index);
         if (isLeftAlone(binding)) return;
         Layout layout = binding.layout;
-        layout.codec.check(node.at(index), objects[index]);
+        node.at(index);
+        if (layout.codec != Codecs.OBJECT) layout.codec.check(node, objects[index]);
         if (program != null && layout.codec.hashesKeys()) budget.spendOnKeys(index);
         if (matching == null || layout.isBuilt()) return;
         for (int i = graph.shapes[index].numberCount(); i < binding.fields.length; i++) {
@@ -260,7 +261,7 @@ final class Restore {
         Object object = objects[index];
         node.at(index);
         if (binding.fields.length > 0 && !layout.isBuilt()) fillFields(index, binding, object);
-        layout.codec.fill(node, object);
+        if (layout.codec != Codecs.OBJECT) layout.codec.fill(node, object);
         if (layout.hook < 0) return;
         Object saved = savedByHook(index, binding);
         node.later(Agenda.Stage.HOOKS, () -> ((StateHook) object).restoreState(saved));
