@@ -29,9 +29,10 @@ public final class Fuzz {
                             .readAllBytes());
             clean.add(state);
             futures.add(machine.run(2));
+            state.restore(machine);
         }
         long[] outcomes = new long[3];
-        for (long seed = 0; seed < count || System.nanoTime() < end; seed++) {
+        for (long seed = Long.getLong("seed", 0); seed < count || System.nanoTime() < end; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
             int which = random.nextInt(machines.length), outcome = 0;
             byte[] body = bodies.get(which).clone();
@@ -41,18 +42,25 @@ public final class Fuzz {
             try {
                 SaveState state = read(file);
                 outcome = 1;
-                clean.get(which).restore(machines[which]);
                 state.restore(machines[which]);
                 outcome = 2;
             } catch (IOException refused) {
                 that(outcome == 0, "seed " + seed);
             } catch (IllegalStateException refused) {
-                that(outcome == 1 && !(refused.getCause() instanceof Error), "seed " + seed + ": " + refused);
+                // A file can make a key contain itself, so that the program's hashCode overflows the stack.
+                Throwable cause = refused.getCause();
+                boolean isFault = cause instanceof Error && !(cause instanceof StackOverflowError);
+                that(outcome == 1 && !isFault, "seed " + seed + ": " + refused);
                 equal(futures.get(which), machines[which].run(2), "seed " + seed + ": " + refused);
             } catch (RuntimeException | Error e) {
                 throw new AssertionError("seed " + seed, e);
             }
             outcomes[outcome]++;
+            try {
+                if (outcome > 0) clean.get(which).restore(machines[which]);
+            } catch (IllegalStateException refused) {
+                throw new AssertionError("seed " + seed + " has left a machine that cannot be rewound", refused);
+            }
             slowest = Math.max(slowest, System.nanoTime() - start);
         }
         System.out.println(outcomes[0] + " unreadable, " + outcomes[1] + " refused, " + outcomes[2]

@@ -59,6 +59,8 @@ final class EntryCodec extends Codec {
     @Override
     @SuppressWarnings("unchecked")
     void fill(Node node, Object entry) {
+        // This throws for a key that the map cannot look up.
+        if (entry instanceof RestoredEntry) node.later(Agenda.Stage.ITERATORS, ((RestoredEntry) entry)::getValue);
         if (entry.getClass() == AbstractMap.SimpleEntry.class) {
             ((Map.Entry<?, Object>) entry).setValue(node.reference(VALUE));
         }
