@@ -154,3 +154,13 @@ fn other_options_of_the_compiler_are_survived() {
     project.compile_with(&["-g:none", "--release", "8", "-Xlint:-options"], "classes", &[], &[("Cpu", CPU)]);
     Build::rewritten(project).check(&STEPS, &[], &[]);
 }
+
+#[test]
+fn a_new_chip_is_not_dropped_from_its_executor() {
+    let edited = Build::edited(&[("int pc,", "final IRunnable timer = () -> { for (;;) tick(); }; int pc,")]);
+    let (mut executor, cpu) = edited.machine();
+    let timer = executor.get(&cpu, "timer").unwrap();
+    executor.spawn(&timer).unwrap();
+    let error = executor.load_state(&FILES[0], &[&cpu]).unwrap_err();
+    assert!(error.to_string().contains("its new field timer has a thread"), "{error}");
+}

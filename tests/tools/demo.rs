@@ -109,7 +109,7 @@ fn a_state_has_the_roms_and_what_is_still_to_come() {
     let folder = folder();
     write(folder.path().join("store.prg"), assemble("* = $c000\n lda #41\n sta 2\n rts").unwrap());
     let run = |line| demo(folder.path(), &words(line));
-    let undisturbed = checksum(expect(run("store.prg --type poke55295,peek(2)"), 41, &[]));
+    let undisturbed = checksum(expect(run("store.prg --type poke55295,41 --cycles 9M"), 41, &[]));
     expect(run("store.prg --type poke55295,41 --cycles 1001 --save-state early"), 0, &[]);
     expect(run("--load-state early --cycles 9M"), 41, &[&undisturbed]);
 }

@@ -78,6 +78,8 @@ fn tags(sites: &[Site]) -> Vec<String> {
 /// The changed `host`, then a class for each of its interruptible lambdas. Empty if there is nothing to change.
 pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<Vec<Class>, String> {
     let (mut sites, mut plain) = (Vec::new(), Vec::new());
+    // Any other class may have no need to change. What a constructor makes, the target of a restore has already.
+    let has_frames = host.declared_methods().any(|method| program.role(&method) == Role::Interruptible);
     for method in host.declared_methods() {
         let Some(body) = program.body(&method) else { continue };
         for (index, op) in body.code.iter().enumerate() {
@@ -86,7 +88,7 @@ pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<
                 Some(lambda) if program.needs_class(&lambda) => {
                     sites.push(Site { method: method.clone(), index, line: op.line, lambda });
                 }
-                Some(lambda) if program.role(&method) == Role::Interruptible => plain.push(sample(&lambda, op)),
+                Some(lambda) if has_frames && !method.name.starts_with('<') => plain.push(sample(&lambda, op)),
                 _ => {}
             }
         }
@@ -127,7 +129,7 @@ pub(crate) fn desugar_lambdas(program: &Program<'_>, host: &ClassRef) -> Result<
     iter::once(builder.finish()).chain(classes.into_iter().map(Ok)).collect()
 }
 
-/// Code that makes a plain lambda which has captured only zeros. A frame may hold such a lambda, and a save state
+/// Code that makes a plain lambda which has captured only zeros. A frame or a variable may hold such a lambda, and a save state
 /// finds its class this way in a process that has not made one yet.
 fn sample(lambda: &Lambda, site: &Op) -> Body {
     let zeros = descriptor::parameters(&lambda.factory).filter_map(Kind::of).map(Constant::zero).map(Insn::Const);

@@ -19,6 +19,7 @@ final class Agenda {
         final int node;
         final Runnable action;
         final BooleanSupplier isDone;
+        boolean hasThrown;
 
         Task(int node, Runnable action, BooleanSupplier isDone) {
             this.node = node;
@@ -38,25 +39,37 @@ final class Agenda {
             // Backwards, so that what an object holds tends to come before it.
             stage.sort((first, second) -> second.node - first.node);
             List<Task> pending = stage;
-            for (int round = 0; !pending.isEmpty(); round++) {
-                for (Task task : pending) {
-                    node.at(task.node);
-                    if (round == MOST_ROUNDS) {
-                        throw new IllegalStateException("its keys are equal, or do not keep their hash or order");
-                    }
-                    task.action.run();
+            for (int round = 1; !pending.isEmpty(); round++) {
+                for (Task task : pending) attempt(task, node, round);
+                pending = new ArrayList<>();
+                for (Task task : stage) {
+                    if (task.isDone != null && !isDone(task, node, round)) pending.add(task);
                 }
-                pending = notDone(stage, node);
             }
         }
     }
 
-    private static List<Task> notDone(List<Task> all, Node node) {
-        List<Task> pending = new ArrayList<>();
-        for (Task task : all) {
-            node.at(task.node);
-            if (task.isDone != null && !task.isDone.getAsBoolean()) pending.add(task);
+    /** A comparator or a {@code hashCode} may throw for as long as another collection is not filled. */
+    private static void attempt(Task task, Node node, int round) {
+        node.at(task.node);
+        try {
+            task.action.run();
+            task.hasThrown = false;
+        } catch (RuntimeException e) {
+            if (task.isDone == null || round == MOST_ROUNDS) throw e;
+            task.hasThrown = true;
         }
-        return pending;
+    }
+
+    private static boolean isDone(Task task, Node node, int round) {
+        node.at(task.node);
+        try {
+            if (!task.hasThrown && task.isDone.getAsBoolean()) return true;
+        } catch (RuntimeException e) {
+            if (round == MOST_ROUNDS) throw e;
+        }
+        if (round == MOST_ROUNDS)
+            throw new IllegalStateException("its keys are equal, or do not keep their hash or order");
+        return false;
     }
 }

@@ -1,7 +1,10 @@
 package org.serialthreads.state;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Which field of a loaded class each saved field has become. */
@@ -11,6 +14,8 @@ final class Binding {
     final Layout layout;
     /** For each saved field, its index in the layout, or -1 if it is gone. */
     final int[] fields;
+    /** The indices of the layout's reference fields that were not saved. */
+    final List<Integer> addedReferences = new ArrayList<>();
 
     Binding(Shape saved, Layout layout) {
         this.layout = layout;
@@ -25,6 +30,21 @@ final class Binding {
             if (fields[i] < 0 || descriptor(saved, i) == descriptor(layout, fields[i])) continue;
             throw new IllegalStateException(
                     "the field " + saved.fields[i] + " of " + saved + " has changed its type. " + CURE);
+        }
+        BitSet bound = new BitSet();
+        for (int field : fields) {
+            if (field >= 0) bound.set(field);
+        }
+        for (int field = layout.numberCount(); field < layout.members.length; field++) {
+            if (!bound.get(field) && layout.members[field] != null) addedReferences.add(field);
+        }
+    }
+
+    /** Throws if a new object would lack its enclosing object, or a variable that it now captures. */
+    void checkCanBeMade() {
+        for (int field : addedReferences) {
+            if (!layout.members[field].isSynthetic()) continue;
+            throw new IllegalStateException("its class now uses " + layout.fields[field] + ", which the state lacks");
         }
     }
 

@@ -1,5 +1,6 @@
 package org.serialthreads.state;
 
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,7 +29,20 @@ final class Capture extends Recorder {
             if (root instanceof Class) meet((Class<?>) root);
         }
         finish();
+        addSharedConstants();
         refuseWiringAsRoot();
+    }
+
+    private void addSharedConstants() {
+        SharedConstants constants = new SharedConstants(graph, layouts.keySet());
+        try {
+            for (List<Field> more = constants.findMore(); !more.isEmpty(); more = constants.findMore()) {
+                for (Field field : more) census.note(graph.add(Layout.ofConstant(field)), field.getDeclaringClass());
+                finish();
+            }
+        } catch (IllegalAccessException | LinkageError e) {
+            throw failure("read ", "a constant that the machine uses", e);
+        }
     }
 
     /** The graph of a machine. It shares the arrays that have not changed with {@code last}, which may be null. */

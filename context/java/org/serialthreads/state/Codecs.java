@@ -35,6 +35,7 @@ final class Codecs {
         for (String name : ValueCodec.CLASSES) BY_CLASS.put(name, add(new ValueCodec(simple(name))));
         for (String name : HolderCodec.CLASSES) BY_CLASS.put(name, add(new HolderCodec(simple(name))));
         for (String name : CollectionCodec.CLASSES) BY_CLASS.put(name, add(new CollectionCodec(simple(name))));
+        for (String[] names : AwtCodec.CLASSES) BY_CLASS.put("java.awt." + names[0], add(new AwtCodec(names)));
         for (String kind : ViewCodec.KINDS) add(new ViewCodec(kind));
     }
 

@@ -1,6 +1,7 @@
 package org.serialthreads.state;
 
 import java.util.AbstractMap;
+import java.util.Iterator;
 import java.util.Map;
 
 /** An entry of a map, as a suspended loop holds it, or a pair that is in no map. */
@@ -22,7 +23,9 @@ final class EntryCodec extends Codec {
         } else if (isPair(entry)) {
             out.reference(null);
         } else {
-            Object map = Internals.find(entry, Map.class);
+            // The entries of some maps are inner objects of an iterator.
+            Object iterator = Internals.find(entry, Iterator.class);
+            Object map = Internals.find(iterator == null ? entry : iterator, Map.class);
             if (map == null) out.referenceLater(() -> out.owners.mapWith(entry));
             else out.reference(Codecs.of(Kinds.base(map.getClass())) == null ? null : map);
         }

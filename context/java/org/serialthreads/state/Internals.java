@@ -107,6 +107,18 @@ final class Internals {
         set(setters[index], object, value);
     }
 
+    /** False if the JVM does not tell, as the embedded one and JDK 8 do not. */
+    static boolean isUninitialised(Class<?> type) {
+        if (Trusted.LOOKUP == null) return false;
+        try {
+            Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
+            Object instance = open(unsafe.getMethod("getUnsafe")).invoke(null);
+            return (Boolean) open(unsafe.getMethod("shouldBeInitialized", Class.class)).invoke(instance, type);
+        } catch (ReflectiveOperationException e) {
+            return false;
+        }
+    }
+
     /** The method that a lambda calls, as {@code a/Cia.irq}. */
     static String targetOfLambda(Class<?> type) {
         try {

@@ -49,7 +49,7 @@ final class IteratorCodec extends Codec {
         Object source = sourceOf(innermost);
         Object[] keys = source == null ? new Object[0] : RestoredIterator.keysOf(source).toArray();
         int position = keys.length - rest.size();
-        int view = source == null || position < 0 ? STALE : viewOf(source, position, rest);
+        int view = source == null || position < 0 ? STALE : viewOf(innermost, source, position, rest);
         if (view == STALE) {
             if (!mayLagBehind(source)) throw new Unsaveable("it does not go through a whole collection from the front");
             out.numbers(ELEMENTS, 0, 0);
@@ -108,15 +108,26 @@ final class IteratorCodec extends Codec {
     }
 
     /** The view whose elements from {@code position} on are {@code rest}, or else STALE. */
-    private static int viewOf(Object source, int position, List<Object> rest) {
+    private static int viewOf(Iterator<?> iterator, Object source, int position, List<Object> rest)
+            throws IllegalAccessException {
         Object[] items = CollectionCodec.items(source);
         int[] views = source instanceof Map ? new int[] {KEYS, VALUES, ENTRIES} : new int[] {ELEMENTS};
         for (int view : views) {
+            // Keys and values may be the same objects.
+            if (view == KEYS && givesValues(iterator, (Map<?, ?>) source)) continue;
             int matched = 0;
             while (matched < rest.size() && gives(view, items, position + matched, rest.get(matched))) matched++;
             if (matched == rest.size()) return view;
         }
         return STALE;
+    }
+
+    private static boolean givesValues(Iterator<?> iterator, Map<?, ?> map) throws IllegalAccessException {
+        Iterator<?> ofValues = innermost(map.values().iterator()), ofKeys = innermost(map.keySet().iterator());
+        if (iterator.getClass() != ofValues.getClass()) return false;
+        if (ofValues.getClass() != ofKeys.getClass()) return true;
+        // A Hashtable has one class for all its iterators.
+        return Internals.get(iterator, "type").equals(Internals.get(ofValues, "type"));
     }
 
     private static boolean gives(int view, Object[] items, int index, Object given) {

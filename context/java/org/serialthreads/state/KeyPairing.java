@@ -71,7 +71,7 @@ final class KeyPairing {
 
     private void pairEntry(int edge, Integer there, int level) {
         for (int i = 0; i < width; i++) {
-            matching.link(edge + i, there == null ? 0 : target.references[there + i], level);
+            matching.linkFrom(place, edge + i, there == null ? 0 : target.references[there + i], level);
         }
     }
 }

@@ -81,6 +81,8 @@ final class Kinds {
         if (Portable.class.isAssignableFrom(base)) return Codecs.PORTABLE;
         if (Throwable.class.isAssignableFrom(type)) return ThrowableCodec.of(base);
         if (base.getName().equals("java.lang.Record")) return Codecs.RECORD;
+        if (Codecs.of(type) instanceof AwtCodec) return Codecs.of(type);
+        if (type.getName().startsWith("java.awt.geom.")) throw new Unsaveable(type);
         if (isWiring(type) && !StateHook.class.isAssignableFrom(type)) return Codecs.WIRING;
         return type == base ? ofLibraryClass(type) : ofProgramClass(type, base);
     }
@@ -96,7 +98,7 @@ final class Kinds {
 
     private static Codec ofProgramClass(Class<?> type, Class<?> base) {
         Codec codec = Codecs.of(base);
-        if (codec instanceof ValueCodec) throw new Unsaveable(type);
+        if (codec instanceof ValueCodec || codec instanceof AwtCodec) throw new Unsaveable(type);
         if (codec instanceof CollectionCodec) refuseOverrides(type);
         if (codec != null) return codec;
         boolean losesData = !isStateless(base) && isData(base) && !extendsOneOf(base, TOOLS);

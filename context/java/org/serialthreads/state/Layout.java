@@ -14,6 +14,8 @@ import org.serialthreads.runtime.Woven;
 final class Layout extends Shape {
     /** Stand among the fields for a runnable's thread, and for what a hook has saved. */
     static final String THREAD = "<thread>", HOOK = "<hook>";
+    /** The name of every lambda that the library has made. */
+    static final String LIBRARY_LAMBDA = "lambda";
     private static final String PRIMITIVES = "ZBCSIJFD";
     private static final List<Class<?>> PRIMITIVE_TYPES = Arrays.asList(
             boolean.class, byte.class, char.class, short.class, int.class, long.class, float.class, double.class);
@@ -80,6 +82,12 @@ final class Layout extends Shape {
         return OF_STATICS.get(type);
     }
 
+    /** That of a node with just one of a class's static fields. */
+    static Layout ofConstant(Field field) {
+        Class<?> owner = field.getDeclaringClass();
+        return create(Codecs.STATICS, Names.of(owner), owner, new ArrayList<>(Arrays.asList(field)), new ArrayList<>());
+    }
+
     /** The class of a frame on this runnable's thread, or null if its loader does not know that. */
     Class<?> classOfFrame(String className) {
         Class<?> known = frameClasses.get(className);
@@ -100,7 +108,7 @@ final class Layout extends Shape {
 
     private static Layout describe(Class<?> type) {
         Codec codec = Kinds.of(type);
-        if (codec == Codecs.WIRING) return new Layout(codec, Lambdas.isLambda(type) ? "lambda" : type.getName());
+        if (codec == Codecs.WIRING) return new Layout(codec, Lambdas.isLambda(type) ? LIBRARY_LAMBDA : type.getName());
         if (Kinds.isLibrary(type)) {
             // A subclass that the runtime keeps to itself is saved as the class that users know.
             if (codec == Codecs.PORTABLE && Kinds.of(type.getSuperclass()) == codec) return of(type.getSuperclass());

@@ -44,6 +44,7 @@ final class Matching {
     int current = Graph.ROOTS;
 
     private final Capture capture;
+    private final Outsiders outsiders;
     private final Map<Shape, Binding> known = new IdentityHashMap<>();
     /** For each level, pairs of a node and a place. */
     private final Ints[] queues = new Ints[NO_PLACE + 1];
@@ -56,6 +57,7 @@ final class Matching {
         this.capture = capture;
         target = capture.graph;
         program = new Program(capture);
+        outsiders = new Outsiders(target);
         places = new int[saved.size];
         bindings = new Binding[saved.size];
         objects = new Object[saved.size];
@@ -63,6 +65,7 @@ final class Matching {
     }
 
     void run() {
+        outsiders.findConstants();
         pairRoots();
         for (current = Graph.ROOTS; current < saved.size; current++) {
             if (saved.shapes[current].codec == Codecs.STATICS) pairStatics(current);
@@ -75,6 +78,7 @@ final class Matching {
             else visit(current, place, level);
         }
         new SpareWiring(this).connect();
+        outsiders.refuseLostThreads(this);
     }
 
     private int firmestPending() {
@@ -105,6 +109,16 @@ final class Matching {
         capture.finish();
         objects[node] = type;
         expand(node, target.census.classes.get(type), Layout.ofStatics(type));
+    }
+
+    /**
+     * Links an edge of a node that is placed at {@code holder}. A variable does not own a constant that it points to.
+     */
+    void linkFrom(int holder, int edge, int place, int level) {
+        boolean isBorrowed = level >= ELEMENT && outsiders.isConstant(place)
+                && (level == MUTABLE || !outsiders.isConstant(holder));
+        boolean isWiring = place != 0 && target.shapes[place].codec == Codecs.WIRING;
+        link(edge, isBorrowed && !isWiring ? 0 : place, level);
     }
 
     /** Proposes a place for the node that an edge leads to. */
@@ -154,7 +168,8 @@ final class Matching {
             if (!isSettled) visitConstant(node, level);
             return;
         }
-        boolean fits = isSettled ? places[node] == place : place != 0 && !taken.get(place) && fits(node, place);
+        if (!isSettled && level == MUTABLE && takesRow(node, place)) return;
+        boolean fits = isSettled ? places[node] == place : place != 0 && !taken.get(place) && fits(node, place, level);
         if (level == PINNED && !fits) {
             // A constant that cannot change belongs to the code, and may be another in this build.
             if (nature != Nature.MUTABLE) return;
@@ -174,10 +189,23 @@ final class Matching {
         expand(node, place, (Layout) target.shapes[place]);
     }
 
-    private boolean fits(int node, int place) {
+    /** A variable that points into a transient table, such as that of the ROM banks, gets the row that it had. */
+    private boolean takesRow(int node, int place) {
+        if (saved.shapes[node].codec != Codecs.ARRAY || !saved.shapes[node].isLike(target.shapes[place])) return false;
+        objects[node] = outsiders.rowLike(place, saved.payloads[node]);
+        // As wiring, it is used as it is.
+        if (objects[node] != null) bindings[node] = Codecs.WIRING.layout.binding;
+        return objects[node] != null;
+    }
+
+    private boolean fits(int node, int place, int level) {
         Shape shape = saved.shapes[node], there = target.shapes[place];
-        if (shape.codec == Codecs.WIRING) return there.codec == Codecs.WIRING;
-        return shape.codec.nature != Nature.VALUE && shape.isLike(there) && (isFirm || !isAnotherValue(node, place));
+        if (shape.codec == Codecs.WIRING) {
+            // Nothing tells whether a variable still has the same one of the library's lambdas.
+            return there.codec == Codecs.WIRING && !(level == MUTABLE && shape.name.equals(Layout.LIBRARY_LAMBDA));
+        }
+        if (shape.codec.nature == Nature.VALUE || !shape.isLike(there)) return false;
+        return isFirm || !isAnotherValue(node, place);
     }
 
     /** An object with only final fields may be shared as a constant, so it is not turned into a different one. */
@@ -263,7 +291,7 @@ final class Matching {
             if (fields[i] < 0) continue;
             int level = layout.levels[fields[i]];
             if (layout.members[fields[i]] != null) level = within(node, level);
-            link(saved.edgeOf(node, i), place == 0 ? 0 : fieldOf(place, fields[i]), level);
+            linkFrom(place, saved.edgeOf(node, i), place == 0 ? 0 : fieldOf(place, fields[i]), level);
         }
         if (place == 0) pairItems(node, 0, 0, NO_PLACE);
         else shape.codec.pair(node, place, this);
@@ -283,7 +311,7 @@ final class Matching {
         if (item >= saved.itemCount(node)) return;
         boolean exists = place != 0 && item < target.itemCount(place);
         int there = exists ? target.references[target.firstItem(place) + item] : 0;
-        link(saved.firstItem(node) + item, there, within(node, level));
+        linkFrom(place, saved.firstItem(node) + item, there, within(node, level));
     }
 
     /** Pairs them by their index, from one on. */

@@ -48,7 +48,9 @@ final class Restore {
     /** It has the static fields that a rewind writes, also of classes that the machine no longer has objects of. */
     private static Capture captureForUndo(Graph graph, Object[] roots) {
         Capture before = Capture.ofTarget(roots, graph);
-        for (Class<?> type : graph.census.classes.keySet()) before.meet(type);
+        for (int i = Graph.ROOTS; i < graph.size; i++) {
+            if (graph.shapes[i].codec == Codecs.STATICS) before.meet((Class<?>) graph.original(i));
+        }
         before.finish();
         return before;
     }
@@ -170,6 +172,7 @@ final class Restore {
         boolean isFinished = codec.nature != Codec.Nature.MUTABLE && codec.nature != Codec.Nature.IMMUTABLE;
         if (matching == null ? isFinished : codec.nature == Codec.Nature.VALUE && original != null) return original;
         Object old = matching == null ? original : matching.target.original(matching.places[index]);
+        if (old == null && codec == Codecs.OBJECT) binding(index).checkCanBeMade();
         if (old == null && codec == Codecs.LAMBDA) old = original != null ? original : matching.lambda(layout);
         Object object = codec == Codecs.RECORD || codec == Codecs.LAMBDA ? build(index, old) : codec.make(node, old);
         if (object != old && matching != null && matching.pinned.get(index)) throw irreplaceable();
