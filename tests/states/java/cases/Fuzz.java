@@ -38,7 +38,7 @@ public final class Fuzz {
             byte[] body = bodies.get(which).clone();
             for (int changes = 1 + random.nextInt(3); changes > 0; changes--) body = change(body, random);
             byte[] file = wrap(body, random);
-            long start = System.nanoTime();
+            long start = processorTime();
             try {
                 SaveState state = read(file);
                 outcome = 1;
@@ -61,10 +61,14 @@ public final class Fuzz {
             } catch (IllegalStateException refused) {
                 throw new AssertionError("seed " + seed + " has left a machine that cannot be rewound", refused);
             }
-            slowest = Math.max(slowest, System.nanoTime() - start);
+            slowest = Math.max(slowest, processorTime() - start);
         }
         System.out.println(outcomes[0] + " unreadable, " + outcomes[1] + " refused, " + outcomes[2]
                 + " restored, slowest " + slowest / 1_000_000 + " ms");
+    }
+
+    static long processorTime() {
+        return java.lang.management.ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 
     static byte[] change(byte[] body, SplittableRandom random) {
