@@ -74,3 +74,15 @@ fn the_readme_example_works() {
     let (script, rest) = readme.split_once("cargo install --locked --path .").unwrap().1.split_once("```").unwrap();
     assert!(rest.trim_start().starts_with(&format!("It prints `{}`", shell(&project, script).lines().last().unwrap())));
 }
+
+#[cfg(unix)]
+#[test]
+fn the_benchmarks_of_the_scheduler_run() {
+    let project = Project::new();
+    std::os::unix::fs::symlink(repository().join("bench"), project.path("bench")).unwrap();
+    let performance = page("docs/performance.md");
+    let (script, _) = performance.split_once("## The scheduler\n\n```sh").unwrap().1.split_once("```").unwrap();
+    let output = shell(&project, script);
+    // The machine on libco, and the model on virtual threads, give these.
+    assert!(output.contains("checksum 1399866341\n") && output.contains("checksum 3255276652139652558,"), "{output}");
+}

@@ -81,11 +81,6 @@ fn the_examples_run_and_the_recipes_quote_them() {
 }
 
 #[test]
-fn the_benchmarks_compile() {
-    compiled(&["bench/time"]).succeeds("rewrite classes -o out.jar");
-}
-
-#[test]
 fn on_real_threads_plain_code_can_yield() {
     let project = Project::new();
     let main = "public class Main implements IRunnable {
