@@ -23,8 +23,13 @@ pub const NEWEST_RELEASE: u16 = 25;
 /// Among the files that a build script embeds, those of a [`ClassLibrary`] are in this folder.
 pub const EMBEDDED_LIBRARY: &str = "META-INF/tickweave-library/";
 
-/// What the embedded VM can run on in place of its core library. The VM trusts it as it does its own code.
-pub trait ClassLibrary: Send {
+/// What the embedded VM can run on in place of its core library.
+///
+/// # Safety
+///
+/// The classes that are tied to the VM, such as `String`, must be tickweave's own: its native code relies on their fields.
+#[expect(unsafe_code)]
+pub unsafe trait ClassLibrary: Send {
     /// The class file or resource of this name, such as `java/lang/Object.class`.
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error>;
 }

@@ -194,7 +194,9 @@ impl JdkLibrary {
     }
 }
 
-impl ClassLibrary for JdkLibrary {
+// SAFETY: the classes that are tied to the VM are taken from the core library.
+#[expect(unsafe_code)]
+unsafe impl ClassLibrary for JdkLibrary {
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
         let failed = |source| Error { path: self.home.join(name), source };
         if HOME_FILES.contains(&name) {

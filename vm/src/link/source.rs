@@ -60,7 +60,9 @@ impl EmbeddedLibrary {
     }
 }
 
-impl ClassLibrary for EmbeddedLibrary {
+// SAFETY: the build script fills this folder from a `JdkLibrary`, and refuses any other file in it.
+#[expect(unsafe_code)]
+unsafe impl ClassLibrary for EmbeddedLibrary {
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, classpath::Error> {
         Ok(find_embedded(self.0, &format!("{EMBEDDED_LIBRARY}{name}")).map(Vec::from))
     }
