@@ -4,14 +4,13 @@ import java.io.IOException;
 import java.io.InvalidObjectException;
 import java.io.NotSerializableException;
 import java.io.ObjectInputStream;
-import java.io.ObjectInputValidation;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import org.serialthreads.context.IRunnable;
 import org.serialthreads.state.ThreadState;
 
 /** Takes a runnable's thread along through Java serialisation. A serialisable runnable has one in a field. */
-public final class SerialForm implements Serializable, ObjectInputValidation {
+public final class SerialForm implements Serializable {
     private static final long serialVersionUID = 1;
 
     private transient IRunnable runnable;
@@ -55,15 +54,14 @@ public final class SerialForm implements Serializable, ObjectInputValidation {
         runnable = (IRunnable) in.readObject();
         state = (ThreadState) in.readObject();
         // The objects of its frames may not all have been read yet.
-        in.registerValidation(this, 0);
+        in.registerValidation(this::restore, 0);
     }
 
     private Object readResolve() {
         return standsForLambda ? runnable : this;
     }
 
-    @Override
-    public void validateObject() throws InvalidObjectException {
+    private void restore() throws InvalidObjectException {
         try {
             state.restore(runnable);
             state = null;
