@@ -72,6 +72,13 @@ fn size(text: &str) -> Result<usize, String> {
     bytes.ok_or_else(|| "expected a whole number, followed by k, m, g or nothing".into())
 }
 
+/// The core library knows only `en_US`.
+fn changes_the_locale(property: &str) -> bool {
+    let starts = ["user.language", "user.country", "user.region", "user.script", "user.variant", "user.extensions"];
+    starts.iter().any(|start| property.starts_with(start))
+        && !["user.language=en", "user.country=US"].contains(&property)
+}
+
 fn not_found(main: &str, searched: &str, class_path: &ClassPath) -> String {
     let describe = |skipped: &classpath::Error| match skipped.path.exists() {
         true => format!("; {skipped}"),
@@ -88,6 +95,7 @@ impl Run {
         let needs = Needs { class_path, main: &self.command[0].replace('.', "/") };
         match self.library {
             Some(Library::Jdk) => JdkLibrary::find().map(Some),
+            None if self.properties.iter().any(|property| changes_the_locale(property)) => JdkLibrary::find().map(Some),
             // What is missing may never be used, so the program gets its chance without a JDK too.
             None if needs.exceed_the_core() => Ok(JdkLibrary::find().ok().filter(|jdk| !needs.are_too_new_for(jdk))),
             None | Some(Library::Core) => Ok(None),

@@ -77,6 +77,43 @@ fn a_guest_has_only_the_granted_folders() {
     }
     assert!(["saves/new", "roms/new", "private/new"].iter().all(|name| !project.path(name).exists()));
     project.refuses("run -cp classes --dir nowhere Copy", &["cannot grant the folder nowhere"]);
+    project.refuses("run -cp classes --dir . --read-dir roms Copy", &["roms is to be read-only"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn two_dots_after_a_link_lead_to_the_parent_of_its_target() {
+    let project = Project::new();
+    let source = r#"
+    import java.nio.file.*;
+    public class Dots {
+        public static void main(String[] args) throws Exception {
+            for (String name : args) {
+                System.out.println(new java.io.File(name).getCanonicalPath());
+                if (Files.exists(Path.of(name))) System.out.println(Path.of(name).toRealPath());
+                if (Files.isRegularFile(Path.of(name))) System.out.println(Files.readString(Path.of(name)));
+            }
+        }
+    }"#;
+    project.compile("classes", &[], &[("Dots", source)]);
+    for name in ["saves/game", "saves/old/game", "saves/old/first/game"] {
+        project.write(name, name);
+    }
+    std::os::unix::fs::symlink("old/first", project.path("saves/link")).unwrap();
+    let names = "saves/link/../game saves/link/../new saves/link/../../game saves/link/../.. saves/old/./../.. saves/link/../../..";
+    let here = project.path(".").canonicalize().unwrap();
+    let output = project.succeeds(&format!("run -cp classes --read-dir saves Dots {names}"));
+    let expected = "@/saves/old/game @/saves/old/game saves/old/game @/saves/old/new @/saves/game @/saves/game saves/game \
+                    @/saves @/saves @ @ @ @";
+    assert_eq!(output.replace(here.to_str().unwrap(), "@").lines().collect::<Vec<_>>().join(" "), expected);
+}
+
+#[test]
+fn another_locale_chooses_the_jdk() {
+    let project = Project::new();
+    let source = r#"class Main { public static void main(String[] args) { System.out.printf("%,.2f", 1234.5); } }"#;
+    project.compile("classes", &[], &[("Main", source)]);
+    assert_eq!(project.succeeds("run -cp classes -Duser.language=de Main"), "1.234,50");
 }
 
 const DICE: &str = r#"

@@ -219,7 +219,7 @@ fn list(files: &Files, path: &str) -> io::Result<String> {
 fn real_path<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let is_of_library = library_file(env)?.is_some();
     env.give_string(&with_path(env, |files, path| match files.find(path, Access::ReadOnly) {
-        Err(_) if is_of_library || files.leads_to_grant(path) => Ok(path.into()),
+        Err(_) if is_of_library || files.leads_to_grant(path) => files.without_dots(path),
         place => place?.real_path(),
     })?)
 }

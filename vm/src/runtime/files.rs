@@ -1,6 +1,6 @@
 //! The folders that a host has granted, and the files that its guest has open.
 //!
-//! A guest's path is absolute, with slashes. Its `..` are resolved by name, and the rest of it is looked up through a
+//! A guest's path is absolute, with slashes. Its `..` are resolved first, and the rest of it is looked up through a
 //! handle of the granted folder, which no link leads out of.
 
 use std::{
@@ -29,6 +29,8 @@ pub enum Access {
 struct Grant {
     /// The parts of its path.
     names: Vec<String>,
+    /// Its path without links.
+    real: PathBuf,
     dir: Dir,
     access: Access,
 }
@@ -60,7 +62,15 @@ pub(crate) struct Place<'a> {
 impl Place<'_> {
     /// The guest's path for it, without links.
     pub fn real_path(&self) -> io::Result<String> {
-        Ok(join(&[self.folder, &host_names(&self.dir.canonicalize(&self.path)?)].concat()))
+        Ok(join(&self.real_names()?))
+    }
+
+    fn real_names(&self) -> io::Result<Vec<String>> {
+        Ok([self.folder, &host_names(&self.dir.canonicalize(&self.path)?)].concat())
+    }
+
+    fn is_link(&self) -> bool {
+        self.dir.symlink_metadata(&self.path).is_ok_and(|metadata| metadata.is_symlink())
     }
 }
 
@@ -68,11 +78,22 @@ impl Files {
     pub fn grant(&mut self, folder: &Path, access: Access) -> io::Result<()> {
         let dir = Dir::open_ambient_dir(folder, ambient_authority())?;
         self.working_folder = host_names(&env::current_dir()?);
-        // The guest may be given either path.
-        for path in [path::absolute(folder)?, fs::canonicalize(folder)?] {
-            self.grants.push(Grant { names: host_names(&path), dir: dir.try_clone()?, access });
+        let real = fs::canonicalize(folder)?;
+        for other in self.grants.iter().filter(|other| other.access != access) {
+            let (read, written) = if access == Access::ReadOnly { (&real, &other.real) } else { (&other.real, &real) };
+            // The guest could write there through a link, or after moving the folder.
+            if read.starts_with(written) {
+                let (read, written) = (read.display(), written.display());
+                return Err(io::Error::other(format!(
+                    "{read} is to be read-only, but lies in {written}, which is writable. Grant a narrower folder for writing"
+                )));
+            }
         }
-        // Rights add up, and an outer folder lets more links be followed.
+        // The guest may be given either path.
+        for path in [&path::absolute(folder)?, &real] {
+            self.grants.push(Grant { names: host_names(path), real: real.clone(), dir: dir.try_clone()?, access });
+        }
+        // An outer folder lets more links be followed.
         self.grants.sort_by_key(|grant| grant.names.len());
         Ok(())
     }
@@ -83,7 +104,28 @@ impl Files {
     }
 
     pub fn find(&self, path: &str, access: Access) -> io::Result<Place<'_>> {
-        let names = guest_names(path.split('/'));
+        self.place(&self.resolve(path)?, access)
+    }
+
+    pub fn without_dots(&self, path: &str) -> io::Result<String> {
+        Ok(join(&self.resolve(path)?))
+    }
+
+    /// The names of a path without `.` and `..`. After a link, `..` is the parent of its target, as for the host.
+    fn resolve(&self, path: &str) -> io::Result<Vec<String>> {
+        let mut names = Vec::new();
+        for part in path.split('/') {
+            if part == ".."
+                && let Some(link) = self.place(&names, Access::ReadOnly).ok().filter(Place::is_link)
+            {
+                names = link.real_names()?;
+            }
+            descend(&mut names, part);
+        }
+        Ok(names)
+    }
+
+    fn place(&self, names: &[String], access: Access) -> io::Result<Place<'_>> {
         let mut holders = self.grants.iter().filter(|grant| names.starts_with(&grant.names)).peekable();
         let cure = match holders.peek() {
             Some(_) => "its folder is granted only for reading. Grant it for writing too",
@@ -98,8 +140,7 @@ impl Files {
 
     /// Whether the path is of a folder on the way to a granted one. A guest learns only that it is there.
     pub fn leads_to_grant(&self, path: &str) -> bool {
-        let names = guest_names(path.split('/'));
-        self.grants.iter().any(|grant| grant.names.starts_with(&names))
+        self.resolve(path).is_ok_and(|names| self.grants.iter().any(|grant| grant.names.starts_with(&names)))
     }
 
     pub fn is_full(&self) -> bool {
@@ -125,23 +166,21 @@ impl Files {
     }
 }
 
-fn guest_names<'a>(parts: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut names = Vec::new();
-    for part in parts {
-        match part {
-            "" | "." => {}
-            ".." => _ = names.pop(),
-            name => names.push(name.to_owned()),
-        }
+fn descend(names: &mut Vec<String>, part: &str) {
+    match part {
+        "" | "." => {}
+        ".." => _ = names.pop(),
+        name => names.push(name.to_owned()),
     }
-    names
 }
 
 /// A drive such as `C:` is the first name.
 fn host_names(path: &Path) -> Vec<String> {
-    let parts = path.components().filter(|part| *part != Component::RootDir);
-    let parts: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
-    guest_names(parts.iter().map(|part| part.trim_start_matches(r"\\?\")))
+    let mut names = Vec::new();
+    for part in path.components().filter(|part| *part != Component::RootDir) {
+        descend(&mut names, part.as_os_str().to_string_lossy().trim_start_matches(r"\\?\"));
+    }
+    names
 }
 
 fn join(names: &[String]) -> String {

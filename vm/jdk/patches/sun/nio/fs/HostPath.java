@@ -74,8 +74,8 @@ record HostPath(boolean isAbsolute, List<String> names) implements Path {
     }
 
     public Path toRealPath(LinkOption... options) throws IOException {
-        Path normal = toAbsolutePath().normalize();
-        String real = HostProvider.ask(this, path -> HostFile.realPath(normal.toString()));
-        return Util.followLinks(options) ? Path.of(real) : normal;
+        Path absolute = toAbsolutePath();
+        String real = HostProvider.ask(this, path -> HostFile.realPath(absolute.toString()));
+        return Util.followLinks(options) ? Path.of(real) : absolute.normalize();
     }
 }
