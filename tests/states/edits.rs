@@ -15,6 +15,7 @@ public class Cpu implements IRunnable {
     final int[] program = {0, 1, 2};
     final StringBuilder bus = new StringBuilder();
     int pc, a = 1, spare = 7;
+    static int resets;
     final Runnable listener = new Runnable() { int calls; public void run() { bus.append(" call ").append(calls++); } };
 
     @Interrupt static void tick() {}
@@ -145,6 +146,15 @@ fn a_further_yield_does_not_shift_the_place() {
 #[test]
 fn a_field_of_another_type_is_refused_by_name() {
     Build::edited(&[(", spare = 7;", "; long spare = 7;")]).check(&[2], &[2], &["spare", "Cpu"]);
+}
+
+#[test]
+fn a_static_field_that_has_moved_up_is_refused_by_name() {
+    let edits = [
+        ("static int resets;", ""),
+        ("public class Cpu", "class Chip { static int resets; }\npublic class Cpu extends Chip"),
+    ];
+    Build::edited(&edits).check(&[2], &[2], &["resets has moved from Cpu to Chip"]);
 }
 
 /// The sample of version 1 shows the same for the javac of another JDK.

@@ -27,6 +27,7 @@ final class Binding {
         Map<String, Integer> before = index(saved), now = index(layout);
         for (int i = 0; i < fields.length; i++) {
             fields[i] = find(saved, i, before, now);
+            if (fields[i] < 0 && saved.codec == Codecs.STATICS) checkIsNotInherited(saved.fields[i]);
             if (fields[i] < 0 || descriptor(saved, i) == descriptor(layout, fields[i])) continue;
             throw new IllegalStateException(
                     "the field " + saved.fields[i] + " of " + saved + " has changed its type. " + CURE);
@@ -45,6 +46,16 @@ final class Binding {
         for (int field : addedReferences) {
             if (!layout.members[field].isSynthetic()) continue;
             throw new IllegalStateException("its class now uses " + layout.fields[field] + ", which the state lacks");
+        }
+    }
+
+    /** The code still uses a static field that has moved up, so its value must not be dropped as a removed one's is. */
+    private void checkIsNotInherited(String name) {
+        Class<?> owner = layout.type.getSuperclass();
+        for (; owner != null && !Kinds.isLibrary(owner); owner = owner.getSuperclass()) {
+            if (!Arrays.asList(Layout.ofStatics(owner).fields).contains(name)) continue;
+            throw new IllegalStateException("the static field " + name + " has moved from " + layout.type.getName()
+                    + " to " + owner.getName() + ". " + CURE);
         }
     }
 
