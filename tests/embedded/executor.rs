@@ -275,7 +275,8 @@ fn only_rewritten_runnables_can_be_spawned() {
     let project = Project::new();
     project.compile("classes", &[], &[("Chip", CHIP)]);
     let mut executor = Executor::new(Vm::builder().class_path(project.path("classes"))).unwrap();
-    assert!(executor.spawn_new("Chip$Idle", ()).unwrap_err().to_string().contains("rewrit"));
+    let error = executor.spawn_new("Chip$Idle", ()).unwrap_err().to_string();
+    assert!(error.contains("rewrit"), "{error}");
 }
 
 #[test]

@@ -11,8 +11,6 @@ import org.serialthreads.context.ThreadFinishedException;
 
 /** A thread of the {@code threads} strategy. It runs on a Java thread of its own, while whoever steps it waits. */
 public final class JavaThread extends Strand {
-    /** Those of proxies, which have no field for one. A worker keeps that of a suspended proxy alive. */
-    private static final Set<JavaThread> OF_PROXIES = Collections.newSetFromMap(new WeakHashMap<JavaThread, Boolean>());
     /** Set while this Java thread is in {@link #runToEnd}. */
     private static final ThreadLocal<Boolean> PASSES = new ThreadLocal<>();
 
@@ -34,12 +32,18 @@ public final class JavaThread extends Strand {
         return runnable.getClass().getSuperclass().getName().equals("java.lang.reflect.Proxy");
     }
 
+    /** A class of its own, as the embedded VM's core library has no weak map. */
+    private static final class Proxies {
+        /** A proxy has no field for its thread. A worker keeps that of a suspended proxy alive. */
+        static final Set<JavaThread> THREADS = Collections.newSetFromMap(new WeakHashMap<JavaThread, Boolean>());
+    }
+
     static synchronized Strand ofProxy(IRunnable proxy) {
-        for (JavaThread known : OF_PROXIES) {
+        for (JavaThread known : Proxies.THREADS) {
             if (known.runnable() == proxy) return known;
         }
         JavaThread thread = new JavaThread(proxy);
-        OF_PROXIES.add(thread);
+        Proxies.THREADS.add(thread);
         return thread;
     }
 
