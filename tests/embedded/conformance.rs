@@ -1,4 +1,7 @@
-use std::fs::{self, File};
+use std::{
+    fs::{self, File},
+    thread,
+};
 
 use tickweave::{
     Builtin, RUNTIME_CLASSES, Strategy,
@@ -35,8 +38,8 @@ fn the_corpus_passes_under_every_strategy_engine_and_collector_stress() {
     assert!(cases.len() > 20);
     javac.compile(&project.path("classes")).unwrap();
 
-    for (index, strategy) in Builtin::all().into_iter().enumerate() {
-        let jar = project.path(&format!("{}.jar", strategy.name()));
+    let check = |index: usize, strategy: Builtin| {
+        let (jar, output) = (project.path(&format!("{}.jar", strategy.name())), format!("printed-{index}"));
         tickweave::rewriter().strategy(strategy).without_jdk().rewrite(&[project.path("classes")], &jar).unwrap();
         for (number, (name, expected)) in cases.iter().enumerate() {
             // The compiler is slow in a debug build, so there its six settings take turns.
@@ -44,12 +47,17 @@ fn the_corpus_passes_under_every_strategy_engine_and_collector_stress() {
             let is_due = |setting: usize| !cfg!(debug_assertions) || setting < 2 || setting == 2 + (index + number) % 6;
             for (_, ((engine, configure), stress)) in settings.filter(|setting| is_due(setting.0)) {
                 let builder = Vm::builder().embedded(RUNTIME_CLASSES).class_path(&jar).stress_collector(stress);
-                let mut vm = configure(builder).stdout(File::create(project.path("printed")).unwrap()).build().unwrap();
+                let mut vm = configure(builder).stdout(File::create(project.path(&output)).unwrap()).build().unwrap();
                 let what = format!("{name} with {}, jit {engine}, stress {stress}", strategy.name());
                 vm.run_main(name, &[]).unwrap_or_else(|error| panic!("{what}: {error}"));
-                let printed = String::from_utf8(project.read("printed")).unwrap();
+                let printed = String::from_utf8(project.read(&output)).unwrap();
                 assert!(printed.lines().eq(expected.lines()), "{what} printed:\n{printed}");
             }
         }
-    }
+    };
+    thread::scope(|scope| {
+        for (index, strategy) in Builtin::all().into_iter().enumerate() {
+            scope.spawn(move || check(index, strategy));
+        }
+    });
 }
