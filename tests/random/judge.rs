@@ -80,10 +80,11 @@ impl Judge {
 
     /// The index of each program that behaves differently, and how. Fails if the batch as a whole does.
     pub fn differences(&mut self, batch: &Batch, variant: &Variant) -> Result<Vec<(usize, String)>, String> {
-        let packages: Vec<_> = batch.programs.iter().map(|program| &*program.package).collect();
+        let packages: Vec<_> =
+            batch.programs.iter().take(variant.most_programs()).map(|program| &*program.package).collect();
         let output = variant.run(&batch.classes, &packages, &mut self.worker)?;
         let lines = output.lines().chain(std::iter::repeat("nothing"));
-        let pairs = batch.expected.iter().zip(lines).enumerate();
+        let pairs = batch.expected.iter().take(packages.len()).zip(lines).enumerate();
         // javac itself makes invalid code for `synchronized` in a switch expression among a constructor's arguments.
         let valid = pairs.filter(|(_, (expected, _))| !expected.contains("java.lang.VerifyError"));
         let different = valid.filter(|(_, (expected, actual))| expected != actual);

@@ -5,7 +5,7 @@
 //! ```
 //!
 //! The variable is the range of seeds. A failure is shrunk and printed, with the range that repeats it.
-//! One batch in ten also runs on the embedded VM's compiler, and every batch does if `TICKWEAVE_RANDOM_JIT` is set.
+//! One program in ten also runs on the embedded VM's compiler, and all do if `TICKWEAVE_RANDOM_JIT` is set.
 //! With `TICKWEAVE_RANDOM_SAVING`, each only runs from the save states of another strategy and engine.
 //! `TICKWEAVE_RANDOM_LIST` lists every failing program and shrinks none, which is quicker when many fail.
 //!

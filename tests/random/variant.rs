@@ -24,6 +24,7 @@ use crate::{
     worker::{EARLY_LEAD, Worker},
 };
 
+const FEW_PROGRAMS: usize = 10;
 const SAVING_DRIVER: &str = "SavingDriver";
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,14 +74,11 @@ impl Variant {
             embedded(Self::default(), Jit::Off, false),
             embedded(varied(any()), Jit::Off, true),
         ]);
-        // Compiling everything takes five times as long as all the rest.
-        if batch.is_multiple_of(10) || env::var_os("TICKWEAVE_RANDOM_JIT").is_some() {
-            variants.extend([
-                embedded(plain(any()), Jit::On, false),
-                embedded(Self::default(), Jit::Eager, false),
-                embedded(varied(any()), dice.of(&[Jit::On, Jit::Eager]), true),
-            ]);
-        }
+        variants.extend([
+            embedded(plain(any()), Jit::On, false),
+            embedded(Self::default(), Jit::Eager, false),
+            embedded(varied(any()), dice.of(&[Jit::On, Jit::Eager]), true),
+        ]);
         let vm = Engine::Embedded { jit: Jit::Off, stress: false };
         let loading = |loader: Self, strategy, engine| Self { saver: Some((strategy, engine)), ..loader };
         let saving = [
@@ -98,6 +96,12 @@ impl Variant {
             ]);
         }
         variants
+    }
+
+    /// How many programs of a batch it runs. Compiling one takes many times as long as all the rest.
+    pub fn most_programs(&self) -> usize {
+        let compiles = matches!(self.engine, Engine::Embedded { jit: Jit::On | Jit::Eager, .. });
+        if compiles && env::var_os("TICKWEAVE_RANDOM_JIT").is_none() { FEW_PROGRAMS } else { usize::MAX }
     }
 
     /// What the driver prints for these classes, once they are rewritten.
@@ -124,7 +128,14 @@ impl Variant {
             match self.engine {
                 Engine::HotSpot => worker.run(&classes, modules, main, arguments),
                 Engine::Embedded { jit, stress } => {
-                    run_embedded(classes, main, arguments, jit, stress).map_err(|error| error.to_string())
+                    // Under stress, each allocation visits the statics and constants of all programs that the VM has run.
+                    let programs_per_vm = if stress || jit != Jit::Off { FEW_PROGRAMS } else { usize::MAX };
+                    let run = |programs| run_embedded(classes.clone(), main, programs, jit, stress);
+                    arguments
+                        .chunks(programs_per_vm)
+                        .map(run)
+                        .collect::<Result<_, _>>()
+                        .map_err(|error| error.to_string())
                 }
             }
         });
