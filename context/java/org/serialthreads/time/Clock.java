@@ -193,12 +193,21 @@ public final class Clock extends ThreadHost implements Portable {
 
     // Rewritten code calls the following in place of the interrupts, and yields if they return true.
 
-    /** Not for other use. */
+    /**
+     * Not for other use.
+     *
+     * @return whether the thread has to yield
+     */
     public boolean tickweave$sync() {
         return mustYield(key);
     }
 
-    /** Not for other use. */
+    /**
+     * Not for other use.
+     *
+     * @param cycles the number of cycles
+     * @return whether the thread has to yield
+     */
     public boolean tickweave$tick(long cycles) {
         if (cycles == 0) return tickweave$sync();
         if (limit == SUSPENDED || !isQuick(cycles)) return tickSlowly(cycles);
@@ -208,7 +217,12 @@ public final class Clock extends ThreadHost implements Portable {
         return true;
     }
 
-    /** Not for other use. */
+    /**
+     * Not for other use.
+     *
+     * @param other the clock to wait for
+     * @return whether the thread has to yield
+     */
     public boolean tickweave$sync(Clock other) {
         Scheduler owner = scheduler;
         boolean haveKeys = key < owner.window.bound && other.scheduler == owner && other.key != 0 && other.signal == null;
@@ -218,12 +232,23 @@ public final class Clock extends ThreadHost implements Portable {
         return true;
     }
 
-    /** Not for other use. */
+    /**
+     * Not for other use.
+     *
+     * @param awaited the signal
+     * @return whether the thread has to yield
+     */
     public boolean tickweave$await(Signal awaited) {
         return tickweave$await(awaited, NEVER);
     }
 
-    /** Not for other use. */
+    /**
+     * Not for other use.
+     *
+     * @param awaited the signal
+     * @param cycles the number of cycles
+     * @return whether the thread has to yield
+     */
     public boolean tickweave$await(Signal awaited, long cycles) {
         checkCount(cycles);
         if (awaited.scheduler != scheduler) throw new IllegalArgumentException("The signal belongs to another scheduler than the clock.");
@@ -242,7 +267,11 @@ public final class Clock extends ThreadHost implements Portable {
         return true;
     }
 
-    /** Not for other use. */
+    /**
+     * Not for other use.
+     *
+     * @return the result of the last wait
+     */
     public boolean tickweave$result() {
         boolean result = wasRaised && !hasPassed;
         hasPassed = false;
