@@ -85,11 +85,12 @@ impl Variant {
             loading(varied(any()), Builtin::default(), vm),
             loading(embedded(Self::default(), Jit::Off, false), any().with_optimisations(some()), Engine::HotSpot),
         ];
+        // A capture on the VM may initialise a class early, which seed 45 shows. So only this search saves there.
         if env::var_os("TICKWEAVE_RANDOM_SAVING").is_some() {
-            variants.clear();
+            return vec![saving[batch as usize % 2]];
         }
-        variants.push(saving[batch as usize % 2]);
-        if features.has(Feature::Modules) && variants.len() > 1 {
+        variants.push(saving[1]);
+        if features.has(Feature::Modules) {
             variants.extend([
                 Self { packaging: packaging(0, true), ..Self::default() },
                 Self { packaging: packaging(70, true), ..plain(any()) },
