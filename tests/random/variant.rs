@@ -85,12 +85,11 @@ impl Variant {
             loading(varied(any()), Builtin::default(), vm),
             loading(embedded(Self::default(), Jit::Off, false), any().with_optimisations(some()), Engine::HotSpot),
         ];
-        // A capture on the VM may initialise a class early, which seed 45 shows. So only this search uses the VM.
         if env::var_os("TICKWEAVE_RANDOM_SAVING").is_some() {
-            return vec![saving[batch as usize % 2]];
+            variants.clear();
         }
-        variants.push(loading(varied(any()), any(), Engine::HotSpot));
-        if features.has(Feature::Modules) {
+        variants.push(saving[batch as usize % 2]);
+        if features.has(Feature::Modules) && variants.len() > 1 {
             variants.extend([
                 Self { packaging: packaging(0, true), ..Self::default() },
                 Self { packaging: packaging(70, true), ..plain(any()) },

@@ -22,6 +22,7 @@ pub(super) const TABLE: Table = &[
             general("findSuperclass", "()Ljava/lang/Class;", superclass),
             general("findComponent", "()Ljava/lang/Class;", |call| give_class(call, class(call, 0)?.component)),
             general("getInterfaces", "()[Ljava/lang/Class;", |call| give_classes(call, &class(call, 0)?.interfaces)),
+            general("isInitialized", "()Z", |call| Ok(call.scope.is_initialized(class(call, 0)?).into())),
             general("findModifiers", "()I", modifiers),
             general("innerName", "()Ljava/lang/String;", inner_name),
             general("enumValues", "()[Ljava/lang/Object;", enum_values),

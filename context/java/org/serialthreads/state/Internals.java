@@ -107,10 +107,11 @@ final class Internals {
         set(setters[index], object, value);
     }
 
-    /** False if the JVM does not tell, as the embedded one and JDK 8 do not. */
+    /** False if the JVM does not tell, as JDK 8 does not. */
     static boolean isUninitialised(Class<?> type) {
-        if (Trusted.LOOKUP == null) return false;
         try {
+            // The embedded VM has this method.
+            if (Trusted.LOOKUP == null) return !(Boolean) open(Class.class.getDeclaredMethod("isInitialized")).invoke(type);
             Class<?> unsafe = Class.forName("jdk.internal.misc.Unsafe");
             Object instance = open(unsafe.getMethod("getUnsafe")).invoke(null);
             return (Boolean) open(unsafe.getMethod("shouldBeInitialized", Class.class)).invoke(instance, type);
