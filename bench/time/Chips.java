@@ -9,7 +9,7 @@ import org.serialthreads.time.Scheduler;
  *
  * <p>Arguments: a mode, the CPU's rate, and those of the others. With {@code step}, all keep in step. With {@code follow},
  * the others wait only for the CPU, and with {@code ahead} that runs ahead too. A number adds so many sleeping chips.
- * With {@code -Dallocation=true} it also counts bytes.
+ * With {@code -Dallocation=true} it also counts bytes, and with {@code -Dalike=true} the chips have one class.
  */
 public final class Chips {
     private static final int CYCLES = 4_000_000, RUNS = Integer.getInteger("runs", 25);
@@ -58,7 +58,7 @@ public final class Chips {
         }
     }
 
-    private final class Chip implements IRunnable {
+    private class Chip implements IRunnable {
         private final Clock clock;
         private final int seed;
 
@@ -116,6 +116,21 @@ public final class Chips {
         }
     }
 
+    /** As in a real machine, each has a class of its own, unless they are to be alike. */
+    private Chip chip(Clock clock, int seed) {
+        switch (Boolean.getBoolean("alike") ? 0 : seed) {
+            case 2: return new Chip(clock, seed) {};
+            case 3: return new Chip(clock, seed) {};
+            case 4: return new Chip(clock, seed) {};
+            case 5: return new Chip(clock, seed) {};
+            case 6: return new Chip(clock, seed) {};
+            case 7: return new Chip(clock, seed) {};
+            case 8: return new Chip(clock, seed) {};
+            case 9: return new Chip(clock, seed) {};
+            default: return new Chip(clock, seed);
+        }
+    }
+
     private void measure(String[] arguments) {
         Scheduler scheduler = new Scheduler();
         boolean runsAhead = arguments[0].equals("ahead");
@@ -124,7 +139,7 @@ public final class Chips {
         cpu.start(runsAhead ? new AheadCpu(cpu) : new Cpu(cpu));
         for (int i = 2; i < arguments.length; i++) {
             Clock clock = scheduler.clock(Long.parseLong(arguments[i]));
-            clock.start(follow ? new Follower(clock, cpu, i) : new Chip(clock, i));
+            clock.start(follow ? new Follower(clock, cpu, i) : chip(clock, i));
         }
         int sleepers = follow || arguments[0].equals("step") ? 0 : Integer.parseInt(arguments[0]);
         for (int i = 0; i < sleepers; i++) {

@@ -28,8 +28,6 @@ final class Window {
     private static final int SOON = 256;
     /** The most and the fewest cycles of the fastest clock in a window. */
     private static final int LONGEST = 1 << 15, SHORTEST = 1 << 7;
-    /** With more busy clocks than this, a tournament is faster than sorting. */
-    private static final int CROWD = 8;
     /** What {@link #run} gives. */
     static final int BETWEEN_STEPS = 0, YIELDED = 1, ENDED = 2, LEADERS_TURN = 3;
 
@@ -58,11 +56,6 @@ final class Window {
     private final Moment start = new Moment();
     /** The keys of the members that are not running, and the bound, in order. */
     private final long[] sorted = new long[RANKS + 4];
-    /** Whether so many clocks are busy that a tournament is faster. */
-    private boolean isCrowded;
-    private final Tournament tournament = new Tournament(RANKS);
-    /** The key at which the run stops. */
-    private long last;
 
     Window(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -122,23 +115,12 @@ final class Window {
     void close(EventQueue queue, Clock running) {
         isOpen = false;
         bound = 0;
-        isCrowded = count > CROWD && busyMembers() > CROWD;
         for (int rank = 0; rank < count; rank++) {
             Clock clock = members[rank];
             clock.settle();
             if (clock == running) clock.limit = Math.min(clock.limit, 0);
             else if (clock.isDue()) queue.add(clock);
         }
-    }
-
-    /** About how many have made many steps: those that have gone on, and are due soon again. */
-    private int busyMembers() {
-        int busy = 0;
-        for (int rank = 0; rank < count; rank++) {
-            Clock clock = members[rank];
-            if (clock.key > START + (END - START) / 2 && clock.key - END < (END - START) / SOON) busy++;
-        }
-        return busy;
     }
 
     /** The members or their rates have changed. It must be closed, and no step may depend on {@link #running}. */
@@ -235,14 +217,10 @@ final class Window {
 
     /** Steps the threads until the bound, until the scheduler wants attention, or until it is the turn of a leader. */
     int run(Clock leader) {
-        last = bound;
+        long last = bound;
         for (int rank = 0; rank < count; rank++) {
             // The scheduler ends a wait itself.
             if (members[rank].signal != null) last = Math.min(last, (members[rank].key & -RANKS) - 1);
-        }
-        if (isCrowded) {
-            tournament.start(members, count);
-            return runCrowd(0, members[0].key, leader);
         }
         long[] keys = sorted;
         Arrays.fill(keys, 0, count + 4, Long.MAX_VALUE);
@@ -252,42 +230,14 @@ final class Window {
             for (; at > 0 && keys[at - 1] > key; at--) keys[at] = keys[at - 1];
             keys[at] = key;
         }
-        return runFew(last, leader);
+        return runAfter(last, leader);
     }
 
-    /** The same after a step of the leader, which has given it this key. */
+    /** The same, while a key has yet to be sorted in, such as the leader's after its step. */
     int runAfter(long key, Clock leader) {
-        return isCrowded ? runCrowd(leader.rank, key, leader) : runFew(key, leader);
-    }
-
-    private int rankOf(Clock leader) {
-        return leader != null && has(leader) ? leader.rank : -1;
-    }
-
-    /** A thread gives way at every sync here: finding its limit would take longer than the rare second cycle saves. */
-    private int runCrowd(int rank, long key, Clock leader) {
         Scheduler owner = scheduler;
-        int leaders = rankOf(leader);
-        for (;; turns++) {
-            long next = tournament.replace(rank, key);
-            if (next > last) {
-                current = -1;
-                return BETWEEN_STEPS;
-            }
-            Clock clock = members[current = rank = (int) next & BOUND];
-            clock.limit = 0;
-            if (rank == leaders) return LEADERS_TURN;
-            if (!clock.thread.turn()) return ENDED;
-            if (owner.wantsAttention || stopRequested() && owner.isHosted) return YIELDED;
-            key = clock.endTurn();
-        }
-    }
-
-    /** {@code key} has yet to be sorted in. */
-    private int runFew(long key, Clock leader) {
-        Scheduler owner = scheduler;
-        int leaders = rankOf(leader);
-        // The earliest keys stay in registers.
+        int leaders = leader != null && has(leader) ? leader.rank : -1;
+        // The earliest keys stay in registers. Sorting by branches beats a tournament, since those help to predict whose turn it is.
         long first = sorted[0], second = sorted[1], third = sorted[2];
         for (int made = 0; ; made++) {
             long next;
