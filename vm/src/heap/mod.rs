@@ -422,7 +422,9 @@ impl Heap {
         // Growing in proportion keeps the total work linear in what is allocated.
         spaces.live = spaces.tenured();
         let live = spaces.live + wanted;
-        spaces.threshold = live + live.max(16 * MB);
+        // A heap of middling size can afford to grow further, and is then marked less often.
+        let affordable = (4 * spaces.live).min(64 * MB).min(self.limit / 8);
+        spaces.threshold = live + live.max(affordable).max(16 * MB);
         spaces.large.trim(&self.region, spaces.threshold);
         spaces.stats.major_collections += 1;
     }

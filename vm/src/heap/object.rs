@@ -87,7 +87,12 @@ impl Storage {
 
     #[inline(always)]
     pub const fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 8, 8, 8][self as usize]
+        match self {
+            Self::Boolean | Self::Byte => 1,
+            Self::Char | Self::Short => 2,
+            Self::Int | Self::Float => 4,
+            Self::Long | Self::Double | Self::Reference => 8,
+        }
     }
 
     pub fn kind(self) -> Kind {

@@ -352,7 +352,7 @@ pub(super) unsafe extern "C" fn move_bytes(target: *mut u8, source: *const u8, b
 }
 
 impl Helper {
-    /// The function. It takes the runtime and the operands, and gives an `int`.
+    /// The function. It takes the runtime and the operands, and gives an `int` or a reference.
     pub(super) fn address(self) -> usize {
         unsafe extern "C" fn array_copy(
             runtime: &Runtime,
@@ -368,6 +368,13 @@ impl Helper {
             let classes = &runtime.linker.classes;
             let fits = |component| value.is_null() || classes.is_subtype(classes.of(value), component);
             classes.of(array).component.is_none_or(fits).into()
+        }
+        unsafe extern "C" fn clone(runtime: &Runtime, original: Ref) -> Ref {
+            runtime.try_clone(original).unwrap_or(Ref::NULL)
+        }
+        unsafe extern "C" fn new_array(runtime: &Runtime, component: Ref, length: i32) -> Ref {
+            let class = (!component.is_null()).then(|| runtime.mirrored(component).array.get()).flatten();
+            class.and_then(|class| runtime.try_new_array(class, length)).unwrap_or(Ref::NULL)
         }
         unsafe extern "C" fn is_core(runtime: &Runtime, class: Ref) -> i32 {
             (!class.is_null() && runtime.mirrored(class).has_core_element()).into()
@@ -392,12 +399,14 @@ impl Helper {
         (match self {
             Self::ArrayCopy => array_copy as *const (),
             Self::CanStore => can_store as _,
+            Self::Clone => clone as _,
             Self::IsAssignable => is_assignable as _,
             Self::IsCore => is_core as _,
             Self::IsInstance => is_instance as _,
             Self::IsPrimitive => is_primitive as _,
             Self::MonitorEnter => enter as _,
             Self::MonitorExit => exit as _,
+            Self::NewArray => new_array as _,
         }) as usize
     }
 }

@@ -49,12 +49,15 @@ impl Callee {
 pub(super) enum Helper {
     ArrayCopy,
     CanStore,
+    /// This and [`Helper::NewArray`] give an object, or null if that takes more than some room in eden.
+    Clone,
     IsAssignable,
     IsCore,
     IsInstance,
     IsPrimitive,
     MonitorEnter,
     MonitorExit,
+    NewArray,
 }
 
 /// Where a value of the interpreter is.

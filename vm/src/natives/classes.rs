@@ -36,7 +36,7 @@ pub(super) const TABLE: Table = &[
     (
         "java/lang/reflect/Array",
         &[
-            general("newInstance", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array),
+            general("newInstance", "(Ljava/lang/Class;I)Ljava/lang/Object;", new_array).with(Shortcut::NewArray),
             general("newInstance", "(Ljava/lang/Class;[I)Ljava/lang/Object;", new_arrays),
             general("getLength", "(Ljava/lang/Object;)I", array_length),
         ],

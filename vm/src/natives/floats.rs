@@ -1,6 +1,8 @@
 //! Prints and parses floating-point numbers as Java does.
 
-use std::{iter, num::IntErrorKind};
+use std::num::IntErrorKind;
+
+use smallvec::SmallVec;
 
 use super::{Table, leaf};
 
@@ -9,7 +11,9 @@ pub(super) const TABLE: Table = &[(
     &[
         leaf("shortest", "(DZ)Ljava/lang/String;", |env| env.give_string(&print(env.double(0), env.int(1) != 0))),
         leaf("nearest", "(Ljava/lang/String;Z)D", |env| {
-            env.give(nearest(&String::from_utf16_lossy(env.string(0)?), env.int(1) != 0).unwrap_or(f64::NAN))
+            let bytes: SmallVec<[u8; 32]> = env.string(0)?.iter().map(|&unit| unit.min(0xFF) as u8).collect();
+            let value = str::from_utf8(&bytes).ok().and_then(|literal| nearest(literal, env.int(1) != 0));
+            env.give(value.unwrap_or(f64::NAN))
         }),
     ],
 )];
@@ -30,18 +34,18 @@ fn print(value: f64, is_float: bool) -> String {
         _ if is_float => buffer.format_finite(size as f32),
         _ => buffer.format_finite(size),
     };
+    // As a double, the float nearest to 0.001 is above it.
+    if (1e-3..1e7).contains(&size) {
+        return text + decimal;
+    }
     let (mantissa, exponent) = decimal.split_once('e').unwrap_or((decimal, "0"));
-    let significant = mantissa.trim_end_matches(['0', '.']);
-    let digits = significant.bytes().filter(|&digit| digit != b'.');
-    let zeros = digits.clone().take_while(|&digit| digit == b'0').count();
+    let digits = mantissa.trim_end_matches(['0', '.']).replace('.', "");
+    let significant = digits.trim_start_matches('0');
+    let zeros = digits.len() - significant.len();
     let exponent =
         exponent.parse().unwrap_or(0) + mantissa.find('.').unwrap_or(mantissa.len()) as i32 - zeros as i32 - 1;
-    let plain = (-3..7).contains(&exponent);
-    let highest = if plain { exponent } else { 0 };
-    let mut digits = iter::repeat_n(b'0', (-highest).max(0) as usize).chain(digits.skip(zeros)).map(char::from);
-    text.extend((0..=highest.max(0)).map(|_| digits.next().unwrap_or('0')));
-    text.extend(['.', digits.next().unwrap_or('0')].into_iter().chain(digits));
-    if plain { text } else { format!("{text}E{exponent}") }
+    let (first, rest) = significant.split_at(1);
+    format!("{text}{first}.{rest:0<1}E{exponent}")
 }
 
 fn nearest(literal: &str, is_float: bool) -> Option<f64> {

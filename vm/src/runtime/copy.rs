@@ -36,12 +36,27 @@ impl Runtime {
             let (class, wanted) = (classes.of(source), classes.of(target));
             let are_arrays = class.component.is_some() && wanted.component.is_some();
             let Some(storage) = class.shape.elements.filter(|_| are_arrays) else { return false };
-            let done = (class == wanted || classes.is_subtype(class, wanted))
-                && copy_elements(storage, source, from, target, to, count);
+            let done =
+                (class == wanted || classes.is_subtype(class, wanted) || self.all_fit(source, from, count, wanted))
+                    && copy_elements(storage, source, from, target, to, count);
             if done && storage == Storage::Reference {
                 self.heap.mark_cards(target.at(ELEMENTS + to as usize * 8), count as usize * 8);
             }
             done
+        }
+    }
+
+    /// Whether a range of an array has only references that an array of this class can hold, as in `toArray`.
+    unsafe fn all_fit(&self, source: Ref, from: i32, count: i32, wanted: &Class) -> bool {
+        let classes = &self.linker.classes;
+        // SAFETY: the source is an object, and its elements are read only if they are references.
+        unsafe {
+            let are_references =
+                [classes.of(source), wanted].map(|class| class.shape.elements) == [Some(Storage::Reference); 2];
+            let Some(component) = wanted.component.filter(|_| are_references) else { return false };
+            let elements = source.elements::<Ref>().get(from as usize..).and_then(|rest| rest.get(..count as usize));
+            let fits = |element: &Ref| element.is_null() || classes.is_subtype(classes.of(*element), component);
+            elements.is_some_and(|elements| elements.iter().all(fits))
         }
     }
 }

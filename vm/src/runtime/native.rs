@@ -51,6 +51,7 @@ pub(crate) enum Shortcut {
     IsCore,
     IsInstance,
     IsPrimitive,
+    NewArray,
     Power,
 }
 
@@ -147,8 +148,12 @@ impl Runtime {
             }
             Ok(result.word())
         };
-        // The host's closures and streams may panic, and compiled frames cannot be unwound.
-        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|payload| Err(Trap::Panic(Box::new(payload))))
+        // The host's closures and streams may panic, and compiled frames cannot be unwound. A whole `Result` would pass
+        // through memory in pieces, which stalls the processor.
+        let mut failure = None;
+        let word = catch_unwind(AssertUnwindSafe(|| run().map_err(|trap| failure = Some(trap)).unwrap_or(0)));
+        let word = word.map_err(|payload| Trap::Panic(Box::new(payload)))?;
+        failure.map_or(Ok(word), Err)
     }
 }
 

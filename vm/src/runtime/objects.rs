@@ -54,6 +54,36 @@ impl Runtime {
         Ok(())
     }
 
+    /// `Object.clone`, unless that would throw or collect. The reference must point to an object.
+    #[cfg(feature = "jit")]
+    pub unsafe fn try_clone(&self, original: Ref) -> Option<Ref> {
+        // SAFETY: the copy gets its header and all its fields at once. It is young, and so needs no barrier.
+        unsafe {
+            let class = self.linker.classes.of(original);
+            let size = class.shape.size_of(original);
+            let may_copy =
+                class.component.is_some() || self.linker.classes.is_subtype(class, self.linker.known().cloneable);
+            let copy = (may_copy && size < crate::heap::LARGE).then(|| self.heap.bump(size))??;
+            copy.copy_words_from(original.at(0), size);
+            copy.plus(HASH).write(0u32);
+            Some(copy.into())
+        }
+    }
+
+    /// A new array, unless that would throw or collect.
+    #[cfg(feature = "jit")]
+    pub fn try_new_array(&self, class: &Class, length: i32) -> Option<Ref> {
+        let size = array_size(class.shape.elements?, length.try_into().ok()?);
+        // SAFETY: the array is cleared, and gets its header.
+        unsafe {
+            let array = (size < crate::heap::LARGE).then(|| self.heap.bump(size))??;
+            array.fill(0, size);
+            array.write(class.id);
+            array.plus(LENGTH).write(length);
+            Some(array.into())
+        }
+    }
+
     /// The class that a `java.lang.Class` stands for. The reference must point to one.
     #[inline]
     pub unsafe fn mirrored(&self, mirror: Ref) -> &'static Class {
@@ -91,7 +121,12 @@ impl Scope<'_> {
         let length = if text.is_ascii() { text.len() } else { text.encode_utf16().count() };
         let string = self.allocate(self.linker.known().string, checked_size(length)?, Room::Usual)?;
         // SAFETY: nothing else knows the string.
-        unsafe { string.elements_mut() }.iter_mut().zip(text.encode_utf16()).for_each(|(place, unit)| *place = unit);
+        let places = unsafe { string.elements_mut::<u16>() }.iter_mut();
+        if length == text.len() {
+            places.zip(text.bytes()).for_each(|(place, byte)| *place = byte.into());
+        } else {
+            places.zip(text.encode_utf16()).for_each(|(place, unit)| *place = unit);
+        }
         Ok(string)
     }
 

@@ -27,6 +27,8 @@ const LARGE: usize = 250;
 /// The most that is inlined into one method, apart from trivial ones.
 const BUDGET: usize = 5000;
 const DRAFT_BUDGET: usize = 100;
+/// A call that is made so often for each call of the method is worth going past the budget.
+const HOT_LOOP: f32 = 100.0;
 const MAX_DEPTH: usize = 16;
 /// The most classes that a call tests for before it uses the dispatch table.
 const MAX_RECEIVERS: usize = 16;
@@ -202,6 +204,8 @@ impl Builder<'_> {
         let fullness = self.spent as f32 / BUDGET as f32;
         let limit = match frequency {
             _ if self.inlining.len() > MAX_DEPTH || fullness > 2.0 || profile.code().registers > 256 => return None,
+            // A method's hottest loop may come last.
+            _ if recursions == 0 && fullness > 1.0 && frequency > HOT_LOOP * fullness => 2 * SMALL,
             _ if recursions > 2 || fullness > 1.0 => TRIVIAL,
             _ if recursions == 1 && frequency > 0.3 && !self.eager => LARGE / 2,
             _ if recursions > 0 || self.eager => SMALL,

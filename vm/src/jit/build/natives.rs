@@ -72,6 +72,8 @@ impl Builder<'_> {
             Some(Shortcut::Clone) if self.can_copy_fields(here.method.owner) => {
                 return self.clone_object(here, path, site, target);
             }
+            Some(Shortcut::Clone) => return self.allocate_by(Helper::Clone, here, path, site, target),
+            Some(Shortcut::NewArray) => return self.allocate_by(Helper::NewArray, here, path, site, target),
             Some(Shortcut::CopyChars) => self.copy(here, &mut path, site, Storage::Char),
             Some(Shortcut::ArrayCopy) => match self.primitive_arrays(here, &mut path, site) {
                 Some(storage) => self.copy(here, &mut path, site, storage),
@@ -112,6 +114,24 @@ impl Builder<'_> {
         done.into_iter().chain(failed.map(|path| self.real_call(here, path, site, Callee::Direct(target)))).collect()
     }
 
+    /// Makes an object by a helper, and by a real call if that gives none.
+    fn allocate_by(
+        &mut self,
+        helper: Helper,
+        here: Here<'_>,
+        path: Path,
+        site: &CallSite,
+        target: &'static Method,
+    ) -> Vec<Path> {
+        let object =
+            self.graph.append(path.block, Op::Helper(helper), &Self::arguments(&path, site), Kind::Reference, None);
+        let is_null = self.is_null(&path, object);
+        let [failed, made] = self.split(path, is_null, 0.001);
+        let mut onward = with_results(site.dst, made.map(|path| (object, path)).into_iter());
+        onward.extend(failed.map(|path| self.real_call(here, path, site, Callee::Direct(target))));
+        onward
+    }
+
     /// A copy that is not large is young, and so needs no write barrier.
     fn clone_array(&mut self, here: Here<'_>, path: Path, site: &CallSite, class: &'static Class) -> Vec<Path> {
         let (array, zero) = (Self::arguments(&path, site)[0], self.graph.int(0));
@@ -149,7 +169,9 @@ impl Builder<'_> {
             }
             path.registers[usize::from(site.dst)] = copy;
         }
-        own.into_iter().chain(other.map(|path| self.real_call(here, path, site, Callee::Direct(target)))).collect()
+        own.into_iter()
+            .chain(other.into_iter().flat_map(|path| self.allocate_by(Helper::Clone, here, path, site, target)))
+            .collect()
     }
 
     pub(super) fn new_arrays(

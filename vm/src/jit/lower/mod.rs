@@ -317,7 +317,7 @@ impl<'a> Lowerer<'a> {
             Op::Helper(helper) => {
                 let runtime = self.address(self.layout.runtime);
                 let arguments = [vec![runtime], self.values(operands)].concat();
-                self.call_function(helper.address(), &arguments, types::I32)
+                self.call_function(helper.address(), &arguments, type_of(self.graph[node].kind))
             }
             other => {
                 match other {
