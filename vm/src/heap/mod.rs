@@ -422,8 +422,8 @@ impl Heap {
         // Growing in proportion keeps the total work linear in what is allocated.
         spaces.live = spaces.tenured();
         let live = spaces.live + wanted;
-        // A heap of middling size can afford to grow further, and is then marked less often.
-        let affordable = (4 * spaces.live).min(64 * MB).min(self.limit / 8);
+        // A heap of middling size that is far below its limit may grow further, and is then marked less often.
+        let affordable = (4 * spaces.live).min(64 * MB).min(self.limit / 16);
         spaces.threshold = live + live.max(affordable).max(16 * MB);
         spaces.large.trim(&self.region, spaces.threshold);
         spaces.stats.major_collections += 1;

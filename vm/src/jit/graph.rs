@@ -174,6 +174,11 @@ pub(super) enum Op {
     Adopt,
     /// Copies elements that have been checked. It takes what `System.arraycopy` does.
     Copy(Storage),
+    /// Reads so many bytes of an array as a `long`, from an index that has been checked. It overlaps other places, and so
+    /// stays where it is.
+    LoadWord(u8),
+    /// The same, to write the third operand.
+    StoreWord(u8),
     /// Does turns of the loop with this index in [`Graph::vector_loops`].
     VectorLoop(usize),
     /// A result of the last of those.
@@ -217,6 +222,8 @@ impl Op {
                 | IdentityHash
                 | NewArray(_)
                 | Copy(_)
+                | LoadWord(_)
+                | StoreWord(_)
                 | VectorLoop(_)
         )
     }
@@ -245,6 +252,7 @@ impl Op {
             (_, Place::Field(field, _)) if self.may_collect() && is_changed_by_collector(&field.owner.name) => true,
             (Self::Call(_), Place::Field(field, _)) => !field.is_final,
             (Self::Call(_), _) | (Self::Helper(Helper::ArrayCopy), Place::Element(_)) => true,
+            (Self::StoreWord(_), _) => place == Place::Element(Storage::Byte),
             (Self::Copy(storage), _) => place == Place::elements(storage),
             _ => false,
         }

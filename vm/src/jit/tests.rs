@@ -42,6 +42,8 @@ public class Passes {
     static int wanders(int n) { int steps = 0; for (; n > 1; steps++) n >>= 1; return steps; }
     static int asks(int n) { while (n > 1 && !stopRequested()) { n >>= 1; if (stopRequested()) break; } return n; }
     static int overwrites(int n) { Point p = point; p.x = n; p.x = 1; return 0; }
+    static java.nio.ByteBuffer memory = java.nio.ByteBuffer.allocate(200);
+    static int words(int n) { return memory.putShort(n, (short) n).getInt(n); }
     static int breaksTheChecker(int n) { return -n + 1; }
     static int breaksTheCompiler(int n) { return n; }
 }";
@@ -128,6 +130,12 @@ fn a_fault_that_is_caught_makes_its_exception_only_if_that_is_used() {
     let compilation = compile("recovers");
     assert_eq!((compilation.all(Pass::Simplify, "Raise"), compilation.all(Pass::Simplify, "Return").1), ((1, 0), 2));
     assert_eq!(compile("reports").all(Pass::Vectorize, "Raise"), (1, 1));
+}
+
+#[test]
+fn a_buffer_moves_whole_words() {
+    let compilation = compile("words");
+    assert_eq!((compilation.all(Pass::Build, "StoreWord(2)").1, compilation.all(Pass::Build, "LoadWord(4)").1), (1, 1));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{OUT_OF_BOUNDS, Table, leaf, span};
-use crate::runtime::{Env, Outcome, Primitive};
+use crate::runtime::{Env, Outcome, Primitive, Shortcut};
 
 /// So many elements are summed between two looks for a request to stop.
 const PIECE: usize = 1 << 18;
@@ -28,6 +28,13 @@ pub(super) const TABLE: Table = &[
             leaf("equalPrefix", "([JI[JII)I", equal_prefix::<i64>),
         ],
     ),
+    (
+        "jdk/internal/misc/Words",
+        &[
+            leaf("load", "([BII)J", load_word).with(Shortcut::LoadWord),
+            leaf("store", "([BIIJ)V", store_word).with(Shortcut::StoreWord),
+        ],
+    ),
     ("java/util/zip/CRC32", &[leaf("extend", "(I[BII)I", |env| extend_checksum(env, crc32))]),
     ("java/util/zip/Adler32", &[leaf("extend", "(I[BII)I", |env| extend_checksum(env, adler32))]),
 ];
@@ -48,6 +55,20 @@ fn equal_prefix<'s, T: Primitive + Eq>(env: &mut Env<'s>) -> Outcome<'s> {
         count += block.len();
     }
     env.give(count as i32)
+}
+
+fn load_word<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+    let Some(bytes) = env.array::<u8>(0)?.get(span(env.int(1), env.int(2))) else {
+        return env.throw(OUT_OF_BOUNDS, "");
+    };
+    env.give(bytes.iter().rfold(0, |bits, &byte| bits << 8 | i64::from(byte)))
+}
+
+fn store_word<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+    let (range, bits) = (span(env.int(1), env.int(2)), env.long(3));
+    let Some(bytes) = env.array_mut::<u8>(0)?.get_mut(range) else { return env.throw(OUT_OF_BOUNDS, "") };
+    bytes.iter_mut().zip(bits.to_le_bytes()).for_each(|(place, byte)| *place = byte);
+    env.done()
 }
 
 /// Takes a checksum, an array, a start and a count.

@@ -5,7 +5,7 @@ use classfile::{ClassAccessFlags, MethodAccessFlags};
 use super::{Table, general};
 use crate::{
     class::Class,
-    runtime::{Call, Outcome, Shortcut, Trap, Value},
+    runtime::{Call, Outcome, Room, Shortcut, Trap, Value, checked_length},
 };
 
 pub(super) const TABLE: Table = &[
@@ -116,7 +116,8 @@ fn find<'s>(call: &Call<'s>) -> Outcome<'s> {
 }
 
 fn new_array<'s>(call: &Call<'s>) -> Outcome<'s> {
-    Ok(call.scope.new_array(call.scope.linker.array_of(class(call, 0)?)?, call.get(1))?.into())
+    let (component, length) = (class(call, 0)?, checked_length(call.get(1))?);
+    Ok(call.scope.allocate(call.scope.linker.array_of(component)?, length, Room::Usual)?.into())
 }
 
 fn new_arrays<'s>(call: &Call<'s>) -> Outcome<'s> {

@@ -15,7 +15,7 @@ pub(super) const TABLE: Table = &[
     (
         "java/lang/Character",
         &[
-            leaf("getType", "(I)I", |env| env.give(category(env.int(0)))),
+            leaf("findType", "(I)I", |env| env.give(category(env.int(0)))),
             leaf("upperCase", "(I)I", |env| {
                 env.give(character(env.int(0)).map_or(env.int(0), |c| upper_case(c) as i32))
             }),
@@ -33,13 +33,19 @@ pub(super) const TABLE: Table = &[
 ];
 
 fn to_utf8<'s>(env: &mut Env<'s>) -> Outcome<'s> {
-    let text: String = char::decode_utf16(env.string(0)?.iter().copied()).map(|c| c.unwrap_or('?')).collect();
+    let units = env.string(0)?;
+    if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
+        let bytes: Vec<_> = units.iter().map(|&unit| unit as u8).collect();
+        return env.give_array(&bytes);
+    }
+    let text: String = char::decode_utf16(units.iter().copied()).map(|c| c.unwrap_or('?')).collect();
     env.give_array(text.as_bytes())
 }
 
 fn from_utf8<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let Some(bytes) = env.array(0)?.get(span(env.int(1), env.int(2))) else { return env.throw(OUT_OF_BOUNDS, "") };
-    let text = String::from_utf8_lossy(bytes).into_owned();
+    // The strict check is many times as fast.
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), String::from);
     env.give_string(&text)
 }
 

@@ -47,6 +47,6 @@ impl Scope<'_> {
     }
 }
 
-fn checked_length(length: i32) -> Result<u32, Trap> {
+pub(crate) fn checked_length(length: i32) -> Result<u32, Trap> {
     u32::try_from(length).map_err(|_| Trap::raise("java/lang/NegativeArraySizeException", length.to_string()))
 }

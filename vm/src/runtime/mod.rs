@@ -31,6 +31,7 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use allocate::checked_length;
 pub(crate) use calls::{Arguments, Engine};
 pub(crate) use clock::Clock;
 pub(crate) use env::{Env, Host, States};

@@ -51,8 +51,10 @@ pub(crate) enum Shortcut {
     IsCore,
     IsInstance,
     IsPrimitive,
+    LoadWord,
     NewArray,
     Power,
+    StoreWord,
 }
 
 /// A native method of the host.

@@ -85,7 +85,7 @@ final class IntegerText {
     private static long magnitude(String text, int radix, long max, boolean unsigned) {
         int start = signLength(text);
         if (start == text.length()) throw malformed(text, radix);
-        long limit = radix == 10 && max >= 0 ? max / 10 : Long.divideUnsigned(max, radix);
+        long limit = max < 0 ? Long.divideUnsigned(max, radix) : radix == 10 ? max / 10 : radix == 16 ? max >> 4 : max / radix;
         long value = 0;
         for (int i = start; i < text.length(); i++) {
             int digit = Character.digit(text.charAt(i), radix);

@@ -74,6 +74,12 @@ impl Builder<'_> {
             }
             Some(Shortcut::Clone) => return self.allocate_by(Helper::Clone, here, path, site, target),
             Some(Shortcut::NewArray) => return self.allocate_by(Helper::NewArray, here, path, site, target),
+            Some(Shortcut::LoadWord) if let Some(size) = self.check_word(here, &mut path, site) => {
+                self.graph.append(path.block, Op::LoadWord(size), &arguments[..2], Kind::Long, None)
+            }
+            Some(Shortcut::StoreWord) if let Some(size) = self.check_word(here, &mut path, site) => {
+                self.effect(&mut path, Op::StoreWord(size), &[arguments[0], arguments[1], arguments[3]], Kind::Int)
+            }
             Some(Shortcut::CopyChars) => self.copy(here, &mut path, site, Storage::Char),
             Some(Shortcut::ArrayCopy) => match self.primitive_arrays(here, &mut path, site) {
                 Some(storage) => self.copy(here, &mut path, site, storage),
@@ -103,6 +109,19 @@ impl Builder<'_> {
             self.guard(here, path, not(is_null), Reason::Expected);
         }
         object
+    }
+
+    /// Gives the size of a word in an array of bytes, if that is constant. Its first and last byte are then checked.
+    fn check_word(&mut self, here: Here<'_>, path: &mut Path, site: &CallSite) -> Option<u8> {
+        let arguments = Self::arguments(path, site);
+        let size = self.graph.int_of(arguments[2]).filter(|size| [1, 2, 4, 8].contains(size))?;
+        let (array, rest) = (self.present(here, path, site.arguments[0].1.reg()), self.graph.int(size - 1));
+        let length = self.value(path, Op::Length, &[array], Kind::Int);
+        for index in [arguments[1], self.value(path, Op::Binary(Binary::Iadd), &[arguments[1], rest], Kind::Int)] {
+            let is_within = self.value(path, Op::Below, &[index, length], Kind::Int);
+            self.guard(here, path, (is_within, true), Reason::Expected);
+        }
+        Some(size as u8)
     }
 
     /// `arraycopy` by a helper, and by a real call if that finds that it throws.

@@ -35,6 +35,10 @@ fn stored_type(storage: Storage) -> Type {
     }
 }
 
+fn word_type(size: u8) -> Type {
+    Type::int_with_byte_size(size.into()).expect("a word has 1, 2, 4 or 8 bytes")
+}
+
 impl Lowerer<'_> {
     fn plus(&mut self, value: Value, constant: i64) -> Value {
         self.with_constant(Binary::Ladd, value, constant)
@@ -117,6 +121,18 @@ impl Lowerer<'_> {
             let (card, marked) = (self.cursor.ins().iadd(cards, card), self.constant(types::I8, 1));
             self.cursor.ins().store(TRUSTED, marked, card, 0);
         }
+    }
+
+    pub(super) fn load_word(&mut self, size: u8, operands: &[NodeId]) -> Value {
+        let (base, offset) = self.locate(Place::Element(Storage::Byte), operands);
+        let word = self.cursor.ins().load(word_type(size), UNALIGNED, base, offset);
+        if size == 8 { word } else { self.cursor.ins().uextend(WORD, word) }
+    }
+
+    pub(super) fn store_word(&mut self, size: u8, operands: &[NodeId]) {
+        let ((base, offset), bits) = (self.locate(Place::Element(Storage::Byte), operands), self.value(operands[2]));
+        let word = if size == 8 { bits } else { self.cursor.ins().ireduce(word_type(size), bits) };
+        self.cursor.ins().store(UNALIGNED, word, base, offset);
     }
 
     pub(super) fn class_id(&mut self, object: Value) -> Value {

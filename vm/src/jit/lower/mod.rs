@@ -310,6 +310,7 @@ impl<'a> Lowerer<'a> {
             Op::IdentityHash => self.identity_hash(operands[0]),
             Op::Reduction(index) => self.reductions[index],
             Op::Load(place) => self.load(place, operands),
+            Op::LoadWord(size) => self.load_word(size, operands),
             Op::New(class) => self.new_object(node, class, following, live),
             Op::NewArray(class) => self.new_array(node, class, live),
             Op::Raise(fault, _) => self.raise(node, fault, live),
@@ -331,6 +332,7 @@ impl<'a> Lowerer<'a> {
                         self.jump(exit, &[]);
                     }
                     Op::VectorLoop(index) => self.reductions = self.groups(node, &self.graph.vector_loops[index]),
+                    Op::StoreWord(size) => self.store_word(size, operands),
                     Op::Copy(storage) => self.copy(storage, operands),
                     Op::Poll => self.poll(),
                     _ => {}

@@ -36,7 +36,9 @@ pub(super) fn hoist(graph: &mut Graph, cfg: &Cfg) {
         let nodes = found.blocks.iter().flat_map(|&block| &graph[block].nodes);
         let effects: FxHashSet<_> = nodes
             .map(|&node| graph[node].op)
-            .filter(|op| op.may_collect() || matches!(op, Op::Store(_) | Op::Copy(_) | Op::Helper(_)))
+            .filter(|op| {
+                op.may_collect() || matches!(op, Op::Store(_) | Op::StoreWord(_) | Op::Copy(_) | Op::Helper(_))
+            })
             .collect();
         let (varying, effects) = (found.values(graph), effects.into_iter().collect());
         let mut hoister =

@@ -45,7 +45,7 @@ fn work_of(graph: &Graph, node: NodeId) -> Option<i64> {
         Op::NewArray(_) => graph.int_of(graph[node].operands[0]).map(|length| 1 + i64::from(length.max(0)) / 8),
         Op::Binary(Binary::Frem | Binary::Drem) | Op::Raise(..) => Some(100),
         Op::Math(_) => Some(8),
-        Op::Load(_) | Op::Store(_) | Op::New(_) | Op::Poll => Some(1),
+        Op::Load(_) | Op::Store(_) | Op::LoadWord(_) | Op::StoreWord(_) | Op::New(_) | Op::Poll => Some(1),
         Op::Binary(op) => Some(op.divides().into()),
         _ => Some(0),
     }
