@@ -7,12 +7,8 @@ import javax.inject.Inject;
 import org.gradle.api.file.ConfigurableFileCollection;
 import org.gradle.api.file.DirectoryProperty;
 import org.gradle.api.file.FileSystemOperations;
-import org.gradle.api.provider.ListProperty;
-import org.gradle.api.provider.Property;
 import org.gradle.api.tasks.CacheableTask;
 import org.gradle.api.tasks.Classpath;
-import org.gradle.api.tasks.Input;
-import org.gradle.api.tasks.Optional;
 import org.gradle.api.tasks.OutputDirectory;
 import org.gradle.api.tasks.SkipWhenEmpty;
 import org.gradle.api.tasks.TaskAction;
@@ -24,7 +20,7 @@ import org.gradle.api.tasks.TaskAction;
  * compiler's untouched output, and libraries count with their bodies and not only their signatures.
  */
 @CacheableTask
-public abstract class Rewrite extends TickweaveTask {
+public abstract class Rewrite extends TickweaveTask implements RewriteSettings {
     /** The compilers' output folders. */
     @Classpath
     @SkipWhenEmpty
@@ -33,19 +29,6 @@ public abstract class Rewrite extends TickweaveTask {
     /** The libraries that the classes use. */
     @Classpath
     public abstract ConfigurableFileCollection getClasspath();
-
-    /** See {@link TickweaveExtension#getStrategy}. */
-    @Input
-    @Optional
-    public abstract Property<String> getStrategy();
-
-    /** See {@link TickweaveExtension#getExcludes}. */
-    @Input
-    public abstract ListProperty<String> getExcludes();
-
-    /** See {@link TickweaveExtension#getArguments}. */
-    @Input
-    public abstract ListProperty<String> getArguments();
 
     /** The folder for the result. */
     @OutputDirectory

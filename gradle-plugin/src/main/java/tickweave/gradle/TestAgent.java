@@ -10,13 +10,9 @@ import org.gradle.api.Project;
 import org.gradle.api.file.ConfigurableFileCollection;
 import org.gradle.api.file.FileCollection;
 import org.gradle.api.file.RegularFileProperty;
-import org.gradle.api.provider.ListProperty;
-import org.gradle.api.provider.Property;
 import org.gradle.api.provider.Provider;
 import org.gradle.api.tasks.Classpath;
-import org.gradle.api.tasks.Input;
 import org.gradle.api.tasks.InputFile;
-import org.gradle.api.tasks.Optional;
 import org.gradle.api.tasks.PathSensitive;
 import org.gradle.api.tasks.PathSensitivity;
 import org.gradle.api.tasks.testing.Test;
@@ -31,7 +27,7 @@ final class TestAgent {
     private TestAgent() {}
 
     /** The JVM options that start the agent with the project's settings. */
-    public abstract static class AgentOptions implements CommandLineArgumentProvider {
+    public abstract static class AgentOptions implements CommandLineArgumentProvider, RewriteSettings {
         /** For Gradle. */
         public AgentOptions() {}
 
@@ -43,19 +39,6 @@ final class TestAgent {
         @InputFile
         @PathSensitive(PathSensitivity.NONE)
         public abstract RegularFileProperty getBinary();
-
-        /** See {@link TickweaveExtension#getStrategy}. */
-        @Input
-        @Optional
-        public abstract Property<String> getStrategy();
-
-        /** See {@link TickweaveExtension#getExcludes}. */
-        @Input
-        public abstract ListProperty<String> getExcludes();
-
-        /** See {@link TickweaveExtension#getArguments}. */
-        @Input
-        public abstract ListProperty<String> getArguments();
 
         @Override
         public List<String> asArguments() {
