@@ -81,6 +81,21 @@ fn the_examples_run_and_the_recipes_quote_them() {
 }
 
 #[test]
+fn on_real_threads_a_step_that_waits_for_its_initialiser_is_an_error() {
+    let project = Project::new();
+    let main = "public class Main implements IRunnable {
+        static int count;
+        static { try { SerialThread.of(new Main()).step(); } catch (IllegalStateException e) { t.T.say(e.getMessage()); } }
+        public void run() { count++; }
+        public static void main(String[] args) {}
+    }";
+    project.compile("classes", &[], &[("app/Main", main), crate::T]);
+    project.succeeds("rewrite classes -o out.jar --strategy threads");
+    let said = on_hotspot(&project, "app.Main");
+    assert!(said.contains("Main is stepped by the static initialiser of app.Main"), "{said}");
+}
+
+#[test]
 fn on_real_threads_plain_code_can_yield() {
     let project = Project::new();
     let main = "public class Main implements IRunnable {

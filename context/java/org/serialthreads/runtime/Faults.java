@@ -34,6 +34,12 @@ public final class Faults {
                 + " ThreadCancelledError on where it is caught, and let no finally block wait for another thread.");
     }
 
+    static RuntimeException stuckInInitialiser(Strand thread, String type) {
+        return new IllegalStateException("The thread " + thread.getName() + " is stepped by the static initialiser of " + type
+                + ", and has not come back. Under the strategy `threads` it is another Java thread, which cannot use that"
+                + " class yet. Step it after the initialiser, or rewrite with another strategy.");
+    }
+
     static RuntimeException notRewritten(Class<?> type) {
         return new IllegalStateException("The runnable " + type.getName() + " has not been rewritten. " + REWRITE);
     }

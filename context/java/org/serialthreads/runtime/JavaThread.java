@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.TimeUnit;
 import org.serialthreads.context.IRunnable;
 import org.serialthreads.context.ThreadCancelledError;
 import org.serialthreads.context.ThreadFinishedException;
@@ -13,6 +14,8 @@ import org.serialthreads.context.ThreadFinishedException;
 public final class JavaThread extends Strand {
     /** Set while this Java thread is in {@link #runToEnd}. */
     private static final ThreadLocal<Boolean> PASSES = new ThreadLocal<>();
+    /** A step from a static initialiser that takes longer is taken to wait for that class. */
+    private static final long SECONDS_IN_INITIALISER = 5;
 
     /** Not null from the first step to the end of run(). */
     private Worker worker;
@@ -103,7 +106,7 @@ public final class JavaThread extends Strand {
         }
 
         void awaitStep() {
-            Object[] step = receive(steps);
+            Object[] step = receive(steps, Long.MAX_VALUE);
             Ambient.borrow((Ambient) step[0]);
             if (step[1] != null) throw (Error) step[1];
         }
@@ -118,11 +121,11 @@ public final class JavaThread extends Strand {
             }
         }
 
-        <T> T receive(SynchronousQueue<T> queue) {
+        <T> T receive(SynchronousQueue<T> queue, long seconds) {
             try {
-                return queue.take();
+                return queue.poll(seconds, TimeUnit.SECONDS);
             } catch (InterruptedException e) {
-                T message = receive(queue);
+                T message = receive(queue, seconds);
                 currentThread().interrupt();
                 return message;
             }
@@ -148,9 +151,19 @@ public final class JavaThread extends Strand {
         Object[] step = {Ambient.get(), cancellation};
         cancellation = null;
         worker.handOver(worker.steps, step);
-        Object outcome = worker.receive(worker.outcomes);
+        Object outcome = awaitOutcome();
         if (outcome instanceof Throwable) throw Strand.<Error>rethrow(outcome);
         return (Boolean) outcome;
+    }
+
+    /** Another Java thread cannot use a class while this one initialises it, and would wait for ever. */
+    private Object awaitOutcome() {
+        Object outcome = worker.receive(worker.outcomes, SECONDS_IN_INITIALISER);
+        if (outcome != null) return outcome;
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (frame.getMethodName().equals("<clinit>")) throw Faults.stuckInInitialiser(this, frame.getClassName());
+        }
+        return worker.receive(worker.outcomes, Long.MAX_VALUE);
     }
 
     @Override
