@@ -140,6 +140,10 @@ members! {
     DISOWN_THREAD = Virtual WOVEN "tickweave$disown" "()V";
     NEW_SERIAL_FORM = Static SERIAL_FORM "of" "(Lorg/serialthreads/context/IRunnable;)Ljava/lang/Object;";
     LAMBDA_SERIAL_FORM = Static SERIAL_FORM "ofLambda" "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+    AFTER_WRITE_EXTERNAL = Static SERIAL_FORM "afterWriteExternal" "(Ljava/lang/Object;Ljava/lang/Object;)V";
+    AFTER_WRITE_OBJECT = Static SERIAL_FORM "afterWriteObject" "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Class;)V";
+    SERIAL_REPLACEMENT = Static SERIAL_FORM "replacement" "(Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;";
+    WITHOUT_THREAD = Static SERIAL_FORM "withoutThread" "(Ljava/lang/Object;)Ljava/lang/Object;";
     FUSED_SUBCLASS_THREAD = Static SUBCLASS_THREADS "fused" descriptor!("(" <Woven> ")" <Strand>);
     CARRIED_SUBCLASS_THREAD = Static SUBCLASS_THREADS "carried" descriptor!("(" <Woven> "Z)" <Strand>);
 

@@ -6,8 +6,8 @@ use std::iter;
 
 use analyzer::{ClassRef, Hierarchy, INTERRUPT_ANNOTATION, Lambda, MethodRef, Program, Role, Source};
 use classfile::{
-    Body, Class, Constant, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, OBJECT, Op, Text, descriptor,
-    load_parameters,
+    Body, Class, Constant, Field, FieldAccessFlags, Insn, InvokeKind, Kind, Method, MethodAccessFlags as Flags, OBJECT,
+    Op, Text, descriptor, load_parameters,
 };
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -18,6 +18,8 @@ use crate::code::{OBJECT_TYPE, call_static, get_field, return_of, tag};
 /// In the names of a lambda's class and of its host's method.
 const CLASS: &str = "$$Woven$";
 const ACCESSOR: &str = "lambda$woven$";
+/// The field that names the method which a lambda calls. Save states find its code by that.
+const TARGET: &str = "TARGET";
 /// The runtime's `Program` looks for methods with this prefix.
 const SAMPLE: &str = "tickweave$sample$";
 
@@ -155,6 +157,11 @@ fn lambda_class(
         .map(|(index, value)| (format!("captured{index}").into(), value.into()))
         .collect();
     builder.constructor(&captured);
+    let access = FieldAccessFlags::STATIC | FieldAccessFlags::FINAL | FieldAccessFlags::SYNTHETIC;
+    let target = format!("{}.{}", lambda.target.member.owner, lambda.target.member.name);
+    builder
+        .class
+        .add_constant_field(Field::new(access, TARGET, "Ljava/lang/String;"), &Constant::String(target.into()));
 
     // Each runnable is a thread of its own, so those are never shared.
     let is_runnable =

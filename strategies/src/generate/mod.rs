@@ -1,5 +1,6 @@
 //! The classes and methods that are made from nothing.
 
+mod by_hand;
 pub(crate) mod computation;
 pub(crate) mod executor;
 pub(crate) mod lambdas;

@@ -6,7 +6,7 @@ use classfile::{
     MethodAccessFlags as Flags, Opcode, descriptor,
 };
 
-use super::{Builder, construct, serial::may_be_serializable, thread::thread_class};
+use super::{Builder, by_hand, construct, serial::may_be_serializable, thread::thread_class};
 use crate::{
     Convention, RUNTIME_VERSION,
     code::{OBJECT_TYPE, THIS, class_constant, load_arguments, put_field, return_of},
@@ -44,7 +44,10 @@ pub(crate) fn link_thread(
         let field = thread_field(runnable);
         builder.field(FieldAccessFlags::PUBLIC | FieldAccessFlags::TRANSIENT, &field.name, &field.descriptor);
     }
-    let is_serializable = may_be_serializable(context.hierarchy, runnable);
+    by_hand::keep_thread(context, builder, runnable);
+    // A record is made after its fields are read, so none of those can refer to it.
+    let is_serializable =
+        may_be_serializable(context.hierarchy, runnable) && !context.hierarchy.is_subtype(runnable, "java/lang/Record");
     if is_serializable {
         builder.field(FieldAccessFlags::PRIVATE, SERIAL_FIELD, OBJECT_TYPE);
     }

@@ -81,8 +81,93 @@ public final class Alone {
         equal(saved.after(9), loaded.after(9), "the future");
     }
 
+    /** Its thread adds 1, 2, 3 and so on. */
+    public abstract static class Adder implements IRunnable {
+        int sum;
+
+        public Adder() {}
+
+        public void run() {
+            for (int n = 1; ; n++) {
+                sum += n;
+                Threads.tick();
+            }
+        }
+    }
+
+    public static class External extends Adder implements Externalizable {
+        public void writeExternal(ObjectOutput out) throws IOException {
+            out.writeInt(sum);
+        }
+
+        public void readExternal(ObjectInput in) throws IOException {
+            sum = in.readInt();
+        }
+    }
+
+    public static final class Extended extends External {
+        public void writeExternal(ObjectOutput out) throws IOException {
+            super.writeExternal(out);
+            out.writeUTF("more");
+        }
+
+        public void readExternal(ObjectInput in) throws IOException {
+            super.readExternal(in);
+            equal("more", in.readUTF(), "what follows the superclass's part");
+        }
+    }
+
+    public static final class Holding extends External {
+        public void run() {
+            for (int[] cell = {0}; ; cell[0]++) Threads.tick();
+        }
+    }
+
+    static final class ByHand extends Adder implements Serializable {
+        private void writeObject(ObjectOutputStream out) throws IOException {
+            out.writeInt(sum);
+        }
+
+        private void readObject(ObjectInputStream in) throws IOException {
+            sum = in.readInt();
+        }
+    }
+
+    static final class Replaced extends Adder implements Serializable {
+        private Object writeReplace() {
+            return "a proxy";
+        }
+    }
+
+    record Fixed() implements IRunnable, Serializable {
+        public void run() {
+            Threads.tick();
+        }
+    }
+
+    static Object copy(Object object) throws IOException, ClassNotFoundException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        new ObjectOutputStream(file).writeObject(object);
+        return new ObjectInputStream(new ByteArrayInputStream(file.toByteArray())).readObject();
+    }
+
+    static void aClassThatWritesItselfKeepsItsThreadOrFails() throws IOException, ClassNotFoundException {
+        for (Adder saved : List.of(new External(), new Extended(), new ByHand())) {
+            new SerialThreadExecutor(saved).execute(3);
+            Adder loaded = (Adder) copy(saved);
+            SerialThread.of(loaded).step();
+            equal(10, loaded.sum, saved.getClass().getName());
+        }
+        for (IRunnable saved : List.of(new Holding(), new Replaced(), new Fixed())) {
+            copy(saved);
+            SerialThread.of(saved).step();
+            fails(() -> copy(saved), saved.getClass().getName(), "ThreadState.capture");
+        }
+    }
+
     public static void main(String[] arguments) throws IOException, ClassNotFoundException {
         if (arguments.length > 0) serialise();
+        if (arguments.length > 0) aClassThatWritesItselfKeepsItsThreadOrFails();
         aFormatOfOnesOwnMapsTheReferences();
         whatDoesNotFitChangesNothing();
         System.out.println("checked");
