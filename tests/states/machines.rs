@@ -46,7 +46,8 @@ fn every_kind_of_data_is_restored_on_hotspot() {
 }
 
 #[test]
-fn serialisation_and_the_desktop_classes_work_on_hotspot() {
+fn serialisation_streams_and_the_desktop_classes_work_on_hotspot() {
+    assert_eq!(on_hotspot("fused", "cases.Tapes"), "checked\n");
     assert_eq!(on_hotspot("fused", "cases.Sharing desktop"), "checked\n");
     assert_eq!(on_hotspot("fused", "cases.Alone serialise"), "checked\n");
 }

@@ -73,10 +73,14 @@ public final class Rules {
         that(target.standard == Standards.NTSC, "a constant of a class that is a root is itself");
     }
 
+    static PrintStream printer() {
+        return new PrintStream(new ByteArrayOutputStream());
+    }
+
     static void aRewindBringsBackTheSameObjects() {
         Board board = new Board();
         Chip socket = board.socket;
-        OutputStream stream = new ByteArrayOutputStream();
+        OutputStream stream = printer();
         board.anything = stream;
         SaveState state = SaveState.capture(board);
         board.socket = new Chip();
@@ -102,13 +106,13 @@ public final class Rules {
     }
 
     static void wiringIsMatchedOrNamed() throws IOException {
-        Jobs saved = new Jobs(new ByteArrayOutputStream()), target = new Jobs(System.err);
+        Jobs saved = new Jobs(printer()), target = new Jobs(System.err);
         saved.count = 5;
         stored(saved).restore(target);
         that(target.log == System.err && target.count == 5, "the target's stream stays");
         stored(new Jobs(new Chip())).restore(target);
         that(target.log == System.err, "also where the state has none");
-        fails(() -> stored(saved).restore(new Jobs(null)), "Rules$Jobs.log", "ByteArrayOutputStream", "wiring");
+        fails(() -> stored(saved).restore(new Jobs(null)), "Rules$Jobs.log", "PrintStream", "wiring");
 
         saved.next = saved::up;
         target.next = target::down;
@@ -122,14 +126,14 @@ public final class Rules {
 
     static void anObjectInAnotherPlaceFindsItsWiring() throws IOException {
         Board saved = new Board(), target = new Board();
-        Jobs spare = new Jobs(new StringWriter()), second = new Jobs(new StringWriter());
-        saved.anything = new Jobs(new StringWriter());
+        Jobs spare = new Jobs(printer()), second = new Jobs(printer());
+        saved.anything = new Jobs(printer());
         target.anything = new Object[] {spare};
         stored(saved).restore(target);
         that(((Jobs) target.anything).log == spare.log, "the only one of its class lends it");
         target.anything = new Object[] {spare, second};
         fails(() -> stored(saved).restore(target), "Rules$Board.anything.log", "wiring");
-        saved.anything = List.of(saved.anything, new Jobs(new StringWriter()));
+        saved.anything = List.of(saved.anything, new Jobs(printer()));
         target.anything = spare;
         fails(() -> stored(saved).restore(target), "Rules$Board.anything[1].log", "wiring");
     }
@@ -236,6 +240,49 @@ public final class Rules {
         fails(() -> stored(Reader.class).restore(Reader.class), "Rules$Reader.SHARED", "cannot be replaced");
     }
 
+    static final class Counters {
+        static final int[] HITS = {0};
+        static int count = 5;
+    }
+
+    /** Its initialiser has an effect outside it. */
+    static final class Loud {
+        static int count = ++Picky.shared;
+    }
+
+    static final class Counter {
+        int count() {
+            return ++Counters.count + ++Counters.HITS[0];
+        }
+    }
+
+    static final class LoudCounter {
+        void count() {
+            Loud.count++;
+        }
+    }
+
+    static void staticFieldsThatTheMachineWritesAreRewound() throws IOException {
+        Counter counter = new Counter();
+        for (SaveState state : List.of(SaveState.capture(counter), stored(counter))) {
+            equal(7, counter.count(), "from their first values");
+            state.restore(counter);
+        }
+        equal(7, counter.count(), "from their first values");
+
+        LoudCounter loud = new LoudCounter();
+        int before = Picky.shared;
+        SaveState early = SaveState.capture(loud), earlyFile = stored(loud);
+        for (SaveState state : List.of(early, earlyFile)) state.restore(loud);
+        equal(before, Picky.shared, "the class is not initialised");
+        loud.count();
+        for (SaveState state : List.of(early, earlyFile)) fails(() -> state.restore(loud), "Rules$Loud:", "as a root");
+        SaveState late = SaveState.capture(loud);
+        loud.count();
+        late.restore(loud);
+        equal(before + 2, Loud.count, "once it is");
+    }
+
     static final class Saver implements IRunnable {
         @Interruptible
         public void run() {
@@ -288,6 +335,7 @@ public final class Rules {
         nestedSetsCannotTakeForEver();
         anIteratorOutlivesAnotherHashOrder();
         anIteratorInAConstantIsRefused();
+        staticFieldsThatTheMachineWritesAreRewound();
         filesAreChecked();
         aLongListNeedsNoStack();
         new SerialThreadExecutor(new Saver()).execute();

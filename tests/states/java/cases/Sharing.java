@@ -2,6 +2,7 @@ package cases;
 
 import static kit.Check.*;
 
+import java.awt.image.*;
 import java.io.IOException;
 import java.util.*;
 import java.util.concurrent.TimeUnit;
@@ -124,6 +125,28 @@ public final class Sharing {
         equal(List.of(saved), List.of(target), "the values");
     }
 
+    static final class Screen {
+        final BufferedImage image = new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB);
+        final int[] pixels = ((DataBufferInt) image.getRaster().getDataBuffer()).getData();
+        BufferedImage overlay;
+    }
+
+    static void pixelsAreData() throws IOException {
+        Screen saved = new Screen(), target = new Screen();
+        saved.pixels[3] = 0x123456;
+        saved.overlay = new BufferedImage(3, 2, BufferedImage.TYPE_4BYTE_ABGR);
+        saved.overlay.setRGB(2, 1, 0x11223344);
+        SaveState state = SaveState.capture(saved);
+        saved.overlay.setRGB(2, 1, 0);
+        state.restore(saved);
+        BufferedImage shown = target.image;
+        stored(saved).restore(target);
+        that(target.image == shown && shown.getRGB(1, 1) == 0xFF123456, "the target's image");
+        equal(0x11223344, target.overlay.getRGB(2, 1), "a new one");
+        saved.overlay = new BufferedImage(1, 1, BufferedImage.TYPE_BYTE_INDEXED);
+        fails(() -> stored(saved).restore(new Screen()), "Screen.overlay", "cannot be made");
+    }
+
     public static void main(String[] arguments) throws IOException {
         aVariableThatPointsToAConstantGetsThatConstant();
         aVariableThatPointsIntoATransientTableGetsItsRow();
@@ -131,6 +154,7 @@ public final class Sharing {
         aComparatorMayNeedAnotherCollection();
         aLambdaInAVariableIsMadeOrRefused();
         if (arguments.length > 0) coloursAndPointsAreData();
+        if (arguments.length > 0) pixelsAreData();
         System.out.println("checked");
     }
 }

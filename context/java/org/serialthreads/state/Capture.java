@@ -29,20 +29,35 @@ final class Capture extends Recorder {
             if (root instanceof Class) meet((Class<?>) root);
         }
         finish();
-        addSharedConstants();
+        addFurtherStatics();
         refuseWiringAsRoot();
     }
 
-    private void addSharedConstants() {
+    /** Those of other classes that the machine's code changes, or that hold one of its objects. */
+    private void addFurtherStatics() {
+        WrittenStatics written = new WrittenStatics(census);
         SharedConstants constants = new SharedConstants(graph, layouts.keySet());
         try {
-            for (List<Field> more = constants.findMore(); !more.isEmpty(); more = constants.findMore()) {
-                for (Field field : more) census.note(graph.add(Layout.ofConstant(field)), field.getDeclaringClass());
+            for (int size = 0; size < graph.size; finish()) {
+                size = graph.size;
+                for (Layout layout : written.findMore(classesWithCode())) census.note(graph.add(layout), layout.type);
                 finish();
+                for (Field field : constants.findMore()) {
+                    census.note(graph.add(Layout.ofStatic(field)), field.getDeclaringClass());
+                }
             }
-        } catch (IllegalAccessException | LinkageError e) {
-            throw failure("read ", "a constant that the machine uses", e);
+        } catch (ReflectiveOperationException | LinkageError e) {
+            throw failure("read ", "a static field that the machine uses", e);
         }
+    }
+
+    /** The classes met, and those of the lambdas. */
+    List<Class<?>> classesWithCode() {
+        List<Class<?>> classes = new ArrayList<>(census.classes.keySet());
+        for (Layout layout : layouts.values()) {
+            if (layout.codec == Codecs.LAMBDA) classes.add(layout.type);
+        }
+        return classes;
     }
 
     /** The graph of a machine. It shares the arrays that have not changed with {@code last}, which may be null. */

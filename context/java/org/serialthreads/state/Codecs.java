@@ -12,6 +12,7 @@ final class Codecs {
 
     static final Codec ROOTS = add(new ArrayCodec("roots", Nature.VALUE));
     static final Codec STATICS = add(new Codec("statics", Nature.CONSTANT));
+    static final Codec UNINITIALISED = add(new UninitialisedCodec());
     static final Codec OBJECT = add(new ObjectCodec());
     static final Codec ENUM = add(new EnumCodec());
     static final Codec RECORD = add(new Codec("record", Nature.IMMUTABLE));
@@ -36,6 +37,8 @@ final class Codecs {
         for (String name : HolderCodec.CLASSES) BY_CLASS.put(name, add(new HolderCodec(simple(name))));
         for (String name : CollectionCodec.CLASSES) BY_CLASS.put(name, add(new CollectionCodec(simple(name))));
         for (String[] names : AwtCodec.CLASSES) BY_CLASS.put("java.awt." + names[0], add(new AwtCodec(names)));
+        BY_CLASS.put(ImageCodec.CLASS, add(new ImageCodec()));
+        for (String kind : StreamCodec.KINDS) add(new StreamCodec(kind));
         for (String kind : ViewCodec.KINDS) add(new ViewCodec(kind));
     }
 

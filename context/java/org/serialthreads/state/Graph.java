@@ -1,7 +1,11 @@
 package org.serialthreads.state;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * The objects of a state, as numbered nodes in flat arrays. A node has a shape, numbers, references and perhaps a
@@ -53,6 +57,30 @@ final class Graph {
         firstEdge = new int[size + 1];
         numbers = new long[like.numberCount + SPARE];
         references = new int[like.edgeCount + SPARE];
+    }
+
+    /** A graph from a file, with the same numbers and references. */
+    Graph copy() {
+        Graph copy = new Graph((Census) null);
+        copy.size = size;
+        copy.shapes = shapes.clone();
+        copy.payloads = payloads.clone();
+        copy.firstNumber = firstNumber;
+        copy.firstEdge = firstEdge;
+        copy.numbers = numbers;
+        copy.references = references;
+        copy.numberCount = numberCount;
+        copy.edgeCount = edgeCount;
+        return copy;
+    }
+
+    /** In the order of their first nodes. */
+    List<Shape> distinctShapes() {
+        Set<Shape> distinct = new LinkedHashSet<>();
+        for (int node = ROOTS; node < size; node++) {
+            if (shapes[node] != shapes[node - 1]) distinct.add(shapes[node]);
+        }
+        return new ArrayList<>(distinct);
     }
 
     boolean isFromFile() {

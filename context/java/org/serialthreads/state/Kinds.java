@@ -57,6 +57,17 @@ final class Kinds {
         return startsWith(type.getName(), LIBRARY) && type != ChainedRunnable.class;
     }
 
+    static boolean isLibrary(String name) {
+        return startsWith(name, LIBRARY);
+    }
+
+    /** Whether a field with this descriptor cannot hold data. */
+    static boolean holdsOnlyWiring(String descriptor) {
+        String name = Descriptors.className(descriptor);
+        if (name == null || name.startsWith("java.io.Print")) return name != null;
+        return startsWith(name, WIRING) && !name.startsWith("java.io.") && !name.equals(ImageCodec.CLASS);
+    }
+
     static boolean startsWith(String name, String[] prefixes) {
         for (String prefix : prefixes) {
             if (name.startsWith(prefix)) return true;
@@ -81,7 +92,9 @@ final class Kinds {
         if (Portable.class.isAssignableFrom(base)) return Codecs.PORTABLE;
         if (Throwable.class.isAssignableFrom(type)) return ThrowableCodec.of(base);
         if (base.getName().equals("java.lang.Record")) return Codecs.RECORD;
-        if (Codecs.of(type) instanceof AwtCodec) return Codecs.of(type);
+        if (Codecs.of(type) instanceof AwtCodec || Codecs.of(type) instanceof ImageCodec) return Codecs.of(type);
+        if (StreamCodec.of(base) != null) return StreamCodec.of(base);
+        if (Codecs.of(base) instanceof ImageCodec && !StateHook.class.isAssignableFrom(type)) throw new Unsaveable(type);
         if (type.getName().startsWith("java.awt.geom.")) throw new Unsaveable(type);
         if (isWiring(type) && !StateHook.class.isAssignableFrom(type)) return Codecs.WIRING;
         return type == base ? ofLibraryClass(type) : ofProgramClass(type, base);
@@ -100,7 +113,7 @@ final class Kinds {
         Codec codec = Codecs.of(base);
         if (codec instanceof ValueCodec || codec instanceof AwtCodec) throw new Unsaveable(type);
         if (codec instanceof CollectionCodec) refuseOverrides(type);
-        if (codec != null) return codec;
+        if (codec != null && !(codec instanceof ImageCodec)) return codec;
         boolean losesData = !isStateless(base) && isData(base) && !extendsOneOf(base, TOOLS);
         if (losesData && !StateHook.class.isAssignableFrom(type)) throw new Unsaveable(type);
         return Codecs.OBJECT;

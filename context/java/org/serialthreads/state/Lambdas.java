@@ -3,11 +3,23 @@ package org.serialthreads.state;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
-/** The lambdas that the JVM makes classes for. The rewriter has made ordinary classes of the interruptible ones. */
+/** The lambdas that the JVM makes classes for, and the ordinary classes that the rewriter makes of interruptible ones. */
 final class Lambdas {
+    /** In the name of such a class, and in that of the method through which it calls. A tag follows both. */
+    static final String WOVEN = "$$Woven$", ACCESSOR = "lambda$woven$";
+    private static final int TAG_LENGTH = 8;
     private static final String MARK = "$$Lambda";
+    private static final ClassValue<String> TARGETS = new ClassValue<String>() {
+        @Override
+        protected String computeValue(Class<?> type) {
+            return Internals.targetOfLambda(type);
+        }
+    };
 
     private Lambdas() {}
 
@@ -15,56 +27,70 @@ final class Lambdas {
         return type.isSynthetic() && type.getName().contains(MARK);
     }
 
+    static boolean isWoven(Class<?> type) {
+        return type.isSynthetic() && isWoven(type.getName());
+    }
+
+    static boolean isWoven(String name) {
+        return name.startsWith(WOVEN, name.length() - TAG_LENGTH - WOVEN.length());
+    }
+
     /** A name that every engine gives it, such as {@code a.Cia::irq as java.lang.Runnable with 1}. */
     static String nameOf(Class<?> type) {
-        String host = type.getName().substring(0, type.getName().indexOf(MARK));
-        String target = Internals.targetOfLambda(type);
-        String method = target.substring(target.lastIndexOf('.') + 1);
         int captured = 0;
         for (Field field : type.getDeclaredFields()) {
             if (!Modifier.isStatic(field.getModifiers())) captured++;
         }
-        if (method.contains("lambda") && Names.number(method) >= 0) {
-            target = ranked(method, Names.load(host, type.getClassLoader()));
-        } else if (captured > 0) {
-            // Compilers differ in which class they name for a receiver's method.
-            target = method;
-        }
-        String implemented = type.getInterfaces()[0].getName();
-        return Names.stable(host, type.getClassLoader()) + "::" + target + " as " + implemented + " with " + captured;
+        Numbered numbered = Numbered.of(type);
+        // Compilers differ in which class they name for a receiver's method.
+        String target = numbered != null ? numbered.name : captured > 0 ? methodOf(type) : TARGETS.get(type);
+        String host = Names.stable(hostOf(type), type.getClassLoader());
+        return host + "::" + target + " as " + type.getInterfaces()[0].getName() + " with " + captured;
     }
 
-    /** The stable name of the class in which the lambda of this name is written. */
+    /** The compiler's name of the class in which it is written. */
+    static String hostOf(Class<?> type) {
+        return type.getName().substring(0, type.getName().lastIndexOf(isWoven(type) ? WOVEN : MARK));
+    }
+
+    /** The stable name of the class in which the plain lambda of this name is written. */
     static String hostOf(String name) {
         int end = name.indexOf("::");
         return end < 0 ? name : name.substring(0, end);
     }
 
-    /** Turns {@code lambda$reset$7} into {@code lambda$reset$ 2/3}: the second of three with the same parameters. */
-    private static String ranked(String name, Class<?> host) {
-        String prefix = name.substring(0, name.lastIndexOf('$') + 1);
-        Method[] methods = host == null ? new Method[0] : host.getDeclaredMethods();
-        Class<?>[] parameters = null;
-        for (Method method : methods) {
-            if (method.getName().equals(name) && !isGenerated(method)) parameters = method.getParameterTypes();
-        }
-        int rank = 0, count = 0;
-        for (Method method : methods) {
-            int number = Names.number(method.getName());
-            if (!method.getName().equals(prefix + number) || !Arrays.equals(method.getParameterTypes(), parameters)) {
-                continue;
-            }
-            count++;
-            if (number <= Names.number(name)) rank++;
-        }
-        return prefix + " " + rank + "/" + count;
+    /** The name of the method that it calls. */
+    static String methodOf(Class<?> type) {
+        String target = TARGETS.get(type);
+        return target.substring(target.lastIndexOf('.') + 1);
     }
 
-    /** The rewriter's forms of a method take a frame. */
-    private static boolean isGenerated(Method method) {
-        for (Class<?> parameter : method.getParameterTypes()) {
-            if (parameter.getName().startsWith("org.serialthreads.runtime.")) return true;
+    /** The methods of that name. */
+    static List<Routine> targetsOf(Class<?> type) {
+        String target = TARGETS.get(type), owner = target.substring(0, Math.max(target.lastIndexOf('.'), 0));
+        return methodsNamed(ClassFiles.find(owner.replace('/', '.'), type), methodOf(type));
+    }
+
+    /** Without the rewriter's forms. The class may be null. */
+    static List<Routine> methodsNamed(ClassFile type, String name) {
+        List<Routine> named = new ArrayList<>();
+        for (; type != null && named.isEmpty(); type = type.parent()) {
+            for (Routine method : type.methods.values()) {
+                if (method.name.equals(name) && !method.takesFrame()) named.add(method);
+            }
         }
-        return false;
+        return named;
+    }
+
+    /** The names of the classes of a host's interruptible lambdas, by the methods that they call. */
+    static Map<String, String> wovenClasses(Class<?> host) {
+        Map<String, String> classes = new HashMap<>();
+        for (Method method : host.getDeclaredMethods()) {
+            String name = method.getName();
+            if (!name.startsWith(ACCESSOR) || name.length() != ACCESSOR.length() + TAG_LENGTH) continue;
+            Class<?> type = Names.load(host.getName() + WOVEN + name.substring(ACCESSOR.length()), host.getClassLoader());
+            if (type != null) classes.put(methodOf(type), type.getName());
+        }
+        return classes;
     }
 }

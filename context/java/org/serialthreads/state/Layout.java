@@ -32,6 +32,12 @@ final class Layout extends Shape {
             return create(Codecs.STATICS, Names.of(type), type, declared(type, true), new ArrayList<>());
         }
     };
+    private static final ClassValue<Map<String, Layout>> OF_SINGLE_STATICS = new ClassValue<Map<String, Layout>>() {
+        @Override
+        protected Map<String, Layout> computeValue(Class<?> type) {
+            return new ConcurrentHashMap<>();
+        }
+    };
 
     /** Null if the codec knows it. */
     final Class<?> type;
@@ -47,6 +53,8 @@ final class Layout extends Shape {
     final FieldReader reader;
     /** For a runnable: the classes that its frames have named. */
     private final Map<String, Class<?>> frameClasses = new ConcurrentHashMap<>();
+    /** They take time, and only a file needs them. */
+    private volatile long[] marks;
 
     /** A layout with no fields. */
     Layout(Codec codec, String name) {
@@ -55,7 +63,7 @@ final class Layout extends Shape {
 
     private Layout(Codec codec, String name, Class<?> type, Field[] members, String[] owners, String[] fields,
             String primitives) {
-        super(codec.kind, name, codec, owners, fields, primitives);
+        super(codec.kind, name, codec, owners, fields, primitives, null);
         this.type = type;
         this.members = members;
         levels = new int[members.length];
@@ -83,9 +91,34 @@ final class Layout extends Shape {
     }
 
     /** That of a node with just one of a class's static fields. */
-    static Layout ofConstant(Field field) {
+    static Layout ofStatic(Field field) {
         Class<?> owner = field.getDeclaringClass();
-        return create(Codecs.STATICS, Names.of(owner), owner, new ArrayList<>(Arrays.asList(field)), new ArrayList<>());
+        Map<String, Layout> known = OF_SINGLE_STATICS.get(owner);
+        if (!known.containsKey(field.getName())) {
+            List<Field> fields = new ArrayList<>(Arrays.asList(open(field)));
+            known.put(field.getName(), create(Codecs.STATICS, Names.of(owner), owner, fields, new ArrayList<>()));
+        }
+        return known.get(field.getName());
+    }
+
+    static Layout ofUninitialised(Class<?> type) {
+        return create(Codecs.UNINITIALISED, Names.of(type), type, new ArrayList<>(), new ArrayList<>());
+    }
+
+    @Override
+    long[] marks() {
+        if (marks == null) marks = findMarks();
+        return marks;
+    }
+
+    private long[] findMarks() {
+        if (type == null || type.isArray() || Kinds.isLibrary(type)) return new long[0];
+        Numbered numbered = codec.nature == Codec.Nature.CONSTANT ? null : Numbered.of(type);
+        boolean hasReferences = referenceCount() > 0 && members[numberCount()] != null;
+        ClassFile file = hasReferences && !type.isSynthetic() ? ClassFiles.of(type) : null;
+        long[] found = numbered != null ? numbered.marks(this) : new long[file == null ? 0 : 1];
+        if (file != null) found[SETUP] = CodeHash.ofSetup(file, codec == Codecs.STATICS);
+        return found;
     }
 
     /** The class of a frame on this runnable's thread, or null if its loader does not know that. */
@@ -100,6 +133,14 @@ final class Layout extends Shape {
     /** Whether its fields are set only when the object is made. */
     boolean isBuilt() {
         return codec.nature == Codec.Nature.IMMUTABLE;
+    }
+
+    /** Whether any of its fields can change. */
+    boolean hasVariables() {
+        for (int level : levels) {
+            if (level == Matching.MUTABLE) return true;
+        }
+        return false;
     }
 
     boolean isWritable(int field) {
@@ -140,16 +181,20 @@ final class Layout extends Shape {
             // The one object of an interruptible lambda is the only generated static field that is not a cache.
             if (isStatic && field.isSynthetic() && !field.getName().equals("INSTANCE")) continue;
             if (isPinned(field) && (field.getType().isPrimitive() || field.getType() == String.class)) continue;
-            try {
-                field.setAccessible(true);
-            } catch (RuntimeException e) {
-                throw new IllegalStateException("the module of " + owner.getName() + " does not open its package. Add"
-                        + " `opens` to its module-info.java", e);
-            }
-            fields.add(field);
+            fields.add(open(field));
         }
         if (!Lambdas.isLambda(owner)) fields.sort(Comparator.comparing(Field::getName));
         return fields;
+    }
+
+    private static Field open(Field field) {
+        try {
+            field.setAccessible(true);
+            return field;
+        } catch (RuntimeException e) {
+            throw new IllegalStateException("the module of " + field.getDeclaringClass().getName() + " does not open its"
+                    + " package. Add `opens` to its module-info.java", e);
+        }
     }
 
     /** Whether the field belongs to the code, so that a restore never writes it. */

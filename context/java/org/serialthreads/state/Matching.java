@@ -1,5 +1,6 @@
 package org.serialthreads.state;
 
+import java.lang.reflect.Field;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -28,6 +29,7 @@ final class Matching {
 
     final Graph saved, target;
     final Program program;
+    final Tables tables;
     /** Each node's place, or 0. */
     final int[] places;
     /** The target's nodes that are a place. */
@@ -45,6 +47,7 @@ final class Matching {
 
     private final Capture capture;
     private final Outsiders outsiders;
+    private final TablePairing tablePairing;
     private final Map<Shape, Binding> known = new IdentityHashMap<>();
     /** For each level, pairs of a node and a place. */
     private final Ints[] queues = new Ints[NO_PLACE + 1];
@@ -52,11 +55,13 @@ final class Matching {
     private boolean isFirm = true;
     private Map<String, Object> lambdas;
 
-    Matching(Graph saved, Capture capture) {
+    Matching(Graph saved, Capture capture, Program program) {
         this.saved = saved;
         this.capture = capture;
         target = capture.graph;
-        program = new Program(capture);
+        this.program = program;
+        tables = new Tables(saved, target, program);
+        tablePairing = new TablePairing(this);
         outsiders = new Outsiders(target);
         places = new int[saved.size];
         bindings = new Binding[saved.size];
@@ -66,9 +71,11 @@ final class Matching {
 
     void run() {
         outsiders.findConstants();
+        tables.findEdits();
         pairRoots();
         for (current = Graph.ROOTS; current < saved.size; current++) {
             if (saved.shapes[current].codec == Codecs.STATICS) pairStatics(current);
+            if (saved.shapes[current].codec == Codecs.UNINITIALISED) pairUninitialised(current);
         }
         for (int level = firmestPending(); level <= NO_PLACE; level = firmestPending()) {
             isFirm &= level <= HOSTED;
@@ -77,6 +84,8 @@ final class Matching {
             if (level == BY_KEY) new KeyPairing(this, current, place).pairByPlace();
             else visit(current, place, level);
         }
+        tablePairing.refuseLostState();
+        if (saved.isFromFile()) MovedStatics.refuse(this, capture);
         new SpareWiring(this).connect();
         outsiders.refuseLostThreads(this);
     }
@@ -111,14 +120,39 @@ final class Matching {
         expand(node, target.census.classes.get(type), Layout.ofStatics(type));
     }
 
+    private void pairUninitialised(int node) {
+        objects[node] = saved.isFromFile() ? program.find(saved.shapes[node].name) : saved.original(node);
+        if (objects[node] != null) bindings[node] = bind(saved.shapes[node], Codecs.UNINITIALISED.layout);
+    }
+
+    /** Whether no other object can take the place of the node's. */
+    boolean mustStay(int node) {
+        return pinned.get(node) || tables.held.get(places[node]);
+    }
+
     /**
      * Links an edge of a node that is placed at {@code holder}. A variable does not own a constant that it points to.
      */
     void linkFrom(int holder, int edge, int place, int level) {
-        boolean isBorrowed = level >= ELEMENT && outsiders.isConstant(place)
-                && (level == MUTABLE || !outsiders.isConstant(holder));
+        if (tables.frozen.get(holder)) {
+            linkFixed(holder, edge, place, ELEMENT);
+            return;
+        }
+        boolean isBorrowed = level >= ELEMENT && (tables.parts.get(place)
+                || outsiders.isConstant(place) && (level == MUTABLE || !outsiders.isConstant(holder)));
         boolean isWiring = place != 0 && target.shapes[place].codec == Codecs.WIRING;
         link(edge, isBorrowed && !isWiring ? 0 : place, level);
+    }
+
+    /** Links an edge where the target keeps what it has, so that only the state in there is restored. */
+    private void linkFixed(int holder, int edge, int there, int level) {
+        int node = saved.references[edge];
+        Codec codec = node == 0 ? null : saved.shapes[node].codec;
+        if (codec == null || codec.nature == Nature.VALUE || bindings[node] != null) return;
+        int place = codec.nature == Nature.CONSTANT ? 0 : tablePairing.placeOf(node, holder, there);
+        if (codec.nature == Nature.CONSTANT) enqueue(node, 0, PINNED);
+        else if (place != 0 && saved.shapes[node].isLike(target.shapes[place])) enqueue(node, place, level);
+        else if (place != 0 && !taken.get(place)) take(node, place, false);
     }
 
     /** Proposes a place for the node that an edge leads to. */
@@ -150,12 +184,19 @@ final class Matching {
         kept.put(edge, target.original(place));
         Shape was = saved.shapes[node], is = target.shapes[place];
         if (!isWiring(was) || bindings[node] != null) return;
+        if (was.codec == is.codec && Renaming.isLost(was) && !taken.get(place)) {
+            // An edit has made it another, which takes over what it has captured.
+            kept.remove(edge);
+            take(node, place, false);
+            return;
+        }
         objects[node] = target.original(place);
         bindings[node] = Codecs.WIRING.layout.binding;
-        if (was.codec != is.codec || was.referenceCount() != is.referenceCount()) return;
-        // An edit has renamed the lambda. What it has captured is data all the same.
-        for (int i = 0; i < was.referenceCount(); i++) {
-            link(saved.firstEdge[node] + i, target.references[target.firstEdge[place] + i], FINAL);
+        if (was.codec != Codecs.LAMBDA || is.codec != Codecs.LAMBDA || !was.primitives.equals(is.primitives)) return;
+        // The target has another lambda there. What both have captured is data all the same.
+        int[] fields = new Binding(was, (Layout) is).fields;
+        for (int i = was.numberCount(); i < fields.length; i++) {
+            if (fields[i] >= 0) link(saved.edgeOf(node, i), fieldOf(place, fields[i]), FINAL);
         }
     }
 
@@ -185,7 +226,8 @@ final class Matching {
         Nature nature = saved.shapes[node].codec.nature;
         taken.set(place, nature != Nature.WIRING);
         pinned.set(node, isPinned);
-        if (nature == Nature.WIRING || isPinned && nature == Nature.IMMUTABLE) objects[node] = target.original(place);
+        boolean isAsItIs = nature == Nature.WIRING || isPinned && nature == Nature.IMMUTABLE || tables.frozen.get(place);
+        if (isAsItIs) objects[node] = target.original(place);
         expand(node, place, (Layout) target.shapes[place]);
     }
 
@@ -205,16 +247,13 @@ final class Matching {
             return there.codec == Codecs.WIRING && !(level == MUTABLE && shape.name.equals(Layout.LIBRARY_LAMBDA));
         }
         if (shape.codec.nature == Nature.VALUE || !shape.isLike(there)) return false;
-        return isFirm || !isAnotherValue(node, place);
+        return isFirm || tables.parts.get(place) || !isAnotherValue(node, place);
     }
 
     /** An object with only final fields may be shared as a constant, so it is not turned into a different one. */
     private boolean isAnotherValue(int node, int place) {
         Layout layout = (Layout) target.shapes[place];
-        if (layout.codec != Codecs.OBJECT) return false;
-        for (int level : layout.levels) {
-            if (level == MUTABLE) return false;
-        }
+        if (layout.codec != Codecs.OBJECT || layout.hasVariables()) return false;
         int[] fields = bind(saved.shapes[node], layout).fields;
         for (int i = 0; i < fields.length; i++) {
             if (fields[i] >= 0 && hasAnotherValue(node, i, place, fields[i])) return true;
@@ -247,6 +286,7 @@ final class Matching {
     /** The layout of a node that has no place. */
     private Layout layoutOf(Shape shape) {
         if (shape instanceof Layout) return (Layout) shape;
+        if (Renaming.isLost(shape)) throw Renaming.notFound(shape);
         if (known.containsKey(shape)) return known.get(shape).layout;
         if (shape.codec == Codecs.WIRING || shape.name.isEmpty()) return shape.codec.layout;
         Class<?> type = shape.codec == Codecs.LAMBDA ? lambda(shape).getClass() : program.require(shape.name);
@@ -286,15 +326,27 @@ final class Matching {
         Shape shape = saved.shapes[node];
         places[node] = place;
         bindings[node] = bind(shape, layout);
+        tables.look(node, place, bindings[node], isFirm);
+        BitSet fixed = tables.fixedFields(place);
         int[] fields = bindings[node].fields;
         for (int i = shape.numberCount(); i < fields.length; i++) {
             if (fields[i] < 0) continue;
+            int edge = saved.edgeOf(node, i), there = place == 0 ? 0 : fieldOf(place, fields[i]);
             int level = layout.levels[fields[i]];
             if (layout.members[fields[i]] != null) level = within(node, level);
-            linkFrom(place, saved.edgeOf(node, i), place == 0 ? 0 : fieldOf(place, fields[i]), level);
+            if (level == MUTABLE && there != 0 && holdsLibraryLambdaForGood(edge, layout.members[fields[i]])) level = FINAL;
+            if (fixed == null || !fixed.get(fields[i])) linkFrom(place, edge, there, level);
+            else linkFixed(place, edge, there, tables.parts.get(place) ? ELEMENT : FINAL);
         }
         if (place == 0) pairItems(node, 0, 0, NO_PLACE);
         else shape.codec.pair(node, place, this);
+    }
+
+    /** A field that only an initialiser assigns is as good as a final one. */
+    private boolean holdsLibraryLambdaForGood(int edge, Field member) {
+        Shape held = saved.shapes[saved.references[edge]];
+        if (held == null || held.codec != Codecs.WIRING || !held.name.equals(Layout.LIBRARY_LAMBDA)) return false;
+        return ClassFiles.of(member) != null && program.setup().isFixed(ClassFiles.of(member));
     }
 
     private int fieldOf(int place, int field) {

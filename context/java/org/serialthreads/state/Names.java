@@ -71,7 +71,8 @@ final class Names {
         return names;
     }
 
-    private static Map<String, List<String>> bySupertype(String outer, ClassLoader loader) {
+    /** The compiler's names of the anonymous classes in a class. */
+    static Map<String, List<String>> bySupertype(String outer, ClassLoader loader) {
         Map<String, List<String>> groups = new HashMap<>();
         for (int number = 1, lastFound = 0; number - lastFound <= LONGEST_GAP; number++) {
             Class<?> type = load(outer + "$" + number, loader);

@@ -91,6 +91,14 @@ final class Outsiders {
         }
         BitSet staying = new BitSet();
         for (int node = Graph.ROOTS + 1; node < matching.saved.size && !hosted.isEmpty(); node++) {
+            if (!matching.tables.frozen.get(matching.places[node])) continue;
+            mark(matching.places[node], staying, true, other -> !matching.taken.get(other));
+            if (!staying.intersects(hosted)) continue;
+            matching.current = node;
+            throw new IllegalStateException("this build has a thread in that table that the state lacks, and that would"
+                    + " never run. Start that thread after the restore");
+        }
+        for (int node = Graph.ROOTS + 1; node < matching.saved.size && !hosted.isEmpty(); node++) {
             int place = matching.places[node];
             if (place == 0) continue;
             for (int field : matching.bindings[node].addedReferences) {

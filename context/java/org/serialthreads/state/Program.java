@@ -2,7 +2,9 @@ package org.serialthreads.state;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,14 +18,18 @@ import org.serialthreads.context.ChainedRunnable;
 final class Program {
     /** What Kotlin's compiler puts into local variables. */
     private static final String[] KOTLIN = {"kotlin.jvm.internal.Ref$", "kotlin.ranges.", "kotlin.Unit", "kotlin.Pair"};
+    private static final String[] LANGUAGES = {"kotlin.", "kotlinx.", "scala.", "groovy.", "clojure."};
     /** Parts of package names that many owners have, as those of one or two letters are. */
     private static final List<String> SHARED = Arrays.asList(
             "com", "org", "net", "edu", "gov", "dev", "info", "github", "gitlab");
 
     private final Set<ClassLoader> loaders = new LinkedHashSet<>();
     private final Set<String> domains = new HashSet<>();
+    private final Capture target;
+    private Setup setup;
 
     Program(Capture target) {
+        this.target = target;
         Census census = target.graph.census;
         loaders.add(census.loader != null ? census.loader : Thread.currentThread().getContextClassLoader());
         for (Class<?> type : census.classes.keySet()) {
@@ -31,7 +37,40 @@ final class Program {
             domains.add(domain(type));
             addFieldTypes(Layout.ofStatics(type));
         }
-        target.layouts.values().forEach(this::addFieldTypes);
+        for (Layout layout : target.layouts.values()) addFieldTypes(layout);
+        for (int node = Graph.ROOTS; node < target.graph.size; node++) {
+            Layout layout = (Layout) target.graph.shapes[node];
+            if (layout.codec != Codecs.STATICS && layout.codec != Codecs.UNINITIALISED) continue;
+            domains.add(domain(layout.type));
+            addFieldTypes(layout);
+        }
+    }
+
+    /** Whether the second class is the program's if the first is, and not that of a library which it uses. */
+    static boolean areKin(String first, String second) {
+        return domain(first).equals(domain(second)) || !isPublished(second) && !isPublished(first);
+    }
+
+    private static boolean isPublished(String name) {
+        return domain(name).indexOf('.') >= 0 || Kinds.startsWith(name, LANGUAGES);
+    }
+
+    /** That of the target's classes, and of those that have called for the restore. */
+    Setup setup() {
+        if (setup != null) return setup;
+        List<ClassFile> known = new ArrayList<>();
+        List<Class<?>> classes = target.classesWithCode();
+        for (Class<?> type : classes) {
+            String name = Lambdas.isLambda(type) || Lambdas.isWoven(type) ? Lambdas.hostOf(type) : type.getName();
+            known.add(ClassFiles.find(name, type));
+        }
+        for (StackTraceElement caller : new Throwable().getStackTrace()) {
+            for (Class<?> type : classes) {
+                if (areKin(type.getName(), caller.getClassName())) known.add(ClassFiles.find(caller.getClassName(), type));
+            }
+        }
+        known.removeAll(Collections.singleton(null));
+        return setup = new Setup(known);
     }
 
     private void addFieldTypes(Layout layout) {
@@ -49,8 +88,10 @@ final class Program {
 
     /** The package up to its first part that is one owner's: {@code nes} or {@code com.github.someone}. */
     private static String domain(Class<?> type) {
-        String name = type.getName();
-        if (type.isPrimitive() || Kinds.isLibrary(type)) return "java";
+        return type.isPrimitive() || Kinds.isLibrary(type) ? "java" : domain(type.getName());
+    }
+
+    private static String domain(String name) {
         int start = 0;
         for (int end; (end = name.indexOf('.', start)) >= 0; start = end + 1) {
             if (end - start > 2 && !SHARED.contains(name.substring(start, end))) return name.substring(0, end);
@@ -60,14 +101,25 @@ final class Program {
 
     /** The class, not initialised, or null if there is none. */
     Class<?> find(String name) {
-        Class<?> type = Layout.primitive(name);
-        for (ClassLoader each : loaders) {
-            if (type == null) type = Names.load(Names.compiled(name, each), each);
-        }
+        Class<?> type = load(name);
         // An array runs no code.
         if (type == null || type.isPrimitive() || type.isArray() || isAllowed(type)) return type;
         throw new IllegalStateException("the state names " + name + ", which is not known as a class of this program."
                 + " If it is one, give its Class as a further root");
+    }
+
+    /** Null too if it is not the program's. */
+    Class<?> findIfAllowed(String name) {
+        Class<?> type = load(name);
+        return type != null && !type.isPrimitive() && !type.isArray() && isAllowed(type) ? type : null;
+    }
+
+    private Class<?> load(String name) {
+        Class<?> type = Layout.primitive(name);
+        for (ClassLoader each : loaders) {
+            if (type == null) type = Names.load(Names.compiled(name, each), each);
+        }
+        return type;
     }
 
     Class<?> require(String name) {

@@ -40,8 +40,9 @@ final class Restore {
         ClassLoader loader = Census.loaderOf(roots);
         if (!graph.isFromFile() && loader != null && loader != graph.census.loader) graph = byNames(graph);
         Capture target = Capture.ofTarget(roots, graph);
-        Restore restore = new Restore(graph);
-        restore.match(target);
+        Program program = new Program(target);
+        Restore restore = new Restore(graph.isFromFile() ? renamed(graph, program) : graph);
+        restore.match(target, program);
         restore.apply(target);
     }
 
@@ -72,10 +73,18 @@ final class Restore {
         }
     }
 
-    private void match(Capture target) {
-        matching = new Matching(graph, target);
+    private static Graph renamed(Graph file, Program program) {
+        try {
+            return Renaming.of(file, program);
+        } catch (RuntimeException | LinkageError e) {
+            throw Capture.failure("restore ", "the machine", e);
+        }
+    }
+
+    private void match(Capture target, Program classes) {
+        matching = new Matching(graph, target, classes);
         objects = matching.objects;
-        if (graph.isFromFile()) program = matching.program;
+        if (graph.isFromFile()) program = classes;
         try {
             matching.run();
         } catch (RuntimeException | LinkageError e) {
@@ -172,10 +181,10 @@ final class Restore {
         boolean isFinished = codec.nature != Codec.Nature.MUTABLE && codec.nature != Codec.Nature.IMMUTABLE;
         if (matching == null ? isFinished : codec.nature == Codec.Nature.VALUE && original != null) return original;
         Object old = matching == null ? original : matching.target.original(matching.places[index]);
-        if (old == null && codec == Codecs.OBJECT) binding(index).checkCanBeMade();
+        if (old == null && (codec == Codecs.OBJECT || codec == Codecs.LAMBDA)) binding(index).checkCanBeMade();
         if (old == null && codec == Codecs.LAMBDA) old = original != null ? original : matching.lambda(layout);
         Object object = codec == Codecs.RECORD || codec == Codecs.LAMBDA ? build(index, old) : codec.make(node, old);
-        if (object != old && matching != null && matching.pinned.get(index)) throw irreplaceable();
+        if (object != old && matching != null && matching.mustStay(index)) throw irreplaceable();
         return object;
     }
 
@@ -238,20 +247,21 @@ final class Restore {
     }
 
     /** Whether the node's object has nothing to take on. */
-    private static boolean isLeftAlone(Binding binding) {
-        return binding == null || binding.layout.neverChanges || binding.layout.codec == Codecs.WIRING;
+    private boolean isLeftAlone(int index, Binding binding) {
+        if (binding == null || binding.layout.neverChanges || binding.layout.codec == Codecs.WIRING) return true;
+        return matching != null && matching.tables.frozen.get(matching.places[index]);
     }
 
     private void check(int index) {
         Binding binding = binding(index);
-        if (isLeftAlone(binding)) return;
+        if (isLeftAlone(index, binding)) return;
         Layout layout = binding.layout;
         node.at(index);
         if (layout.codec != Codecs.OBJECT) layout.codec.check(node, objects[index]);
         if (program != null && layout.codec.hashesKeys()) budget.spendOnKeys(index);
         if (matching == null || layout.isBuilt()) return;
         for (int i = graph.shapes[index].numberCount(); i < binding.fields.length; i++) {
-            int field = binding.fields[i];
+            int field = fieldsToWrite(index, binding)[i];
             if (field < 0 || !layout.isWritable(field)) continue;
             checkType(layout.members[field], objectAt(graph.edgeOf(index, i)));
         }
@@ -259,7 +269,7 @@ final class Restore {
 
     private void fill(int index) throws ReflectiveOperationException {
         Binding binding = binding(index);
-        if (isLeftAlone(binding)) return;
+        if (isLeftAlone(index, binding)) return;
         Layout layout = binding.layout;
         Object object = objects[index];
         node.at(index);
@@ -274,7 +284,7 @@ final class Restore {
     private void fillFields(int index, Binding binding, Object object) throws IllegalAccessException {
         Layout layout = binding.layout;
         present.read(layout, object);
-        int[] fields = binding.fields;
+        int[] fields = fieldsToWrite(index, binding);
         int numbers = graph.shapes[index].numberCount();
         for (int i = 0; i < numbers; i++) {
             long number = graph.numberOf(index, i);
@@ -287,6 +297,17 @@ final class Restore {
                 layout.members[field].set(object, value);
             }
         }
+    }
+
+    /** Those of the binding, but -1 for each that keeps the value that this build gives it. */
+    private int[] fieldsToWrite(int index, Binding binding) {
+        BitSet fixed = matching == null ? null : matching.tables.fixedFields(matching.places[index]);
+        if (fixed == null) return binding.fields;
+        int[] fields = binding.fields.clone();
+        for (int i = 0; i < fields.length; i++) {
+            if (fields[i] >= 0 && fixed.get(fields[i])) fields[i] = -1;
+        }
+        return fields;
     }
 
     /** Null if the class had no hook then. */

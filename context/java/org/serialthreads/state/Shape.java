@@ -2,6 +2,9 @@ package org.serialthreads.state;
 
 /** What a state knows of a class. */
 class Shape {
+    /** The first mark is the hash of the code that sets up the class. {@link Numbered} has the others. */
+    static final int SETUP = 0;
+
     /** The name of the {@link Codec}. */
     final String kind;
     /** The class, or "" if the kind says it all. */
@@ -13,8 +16,10 @@ class Shape {
     /** The descriptor of each primitive field. */
     final String primitives;
     private final int numberCount;
+    private final long[] marks;
 
-    Shape(String kind, String name, Codec codec, String[] owners, String[] fields, String primitives) {
+    Shape(String kind, String name, Codec codec, String[] owners, String[] fields, String primitives, long[] marks) {
+        this.marks = marks;
         this.kind = kind;
         this.name = name;
         this.codec = codec;
@@ -22,6 +27,19 @@ class Shape {
         this.fields = fields;
         this.primitives = primitives;
         numberCount = primitives.length();
+    }
+
+    /** What tells another build whether its code is the same. There may be none. */
+    long[] marks() {
+        return marks;
+    }
+
+    final Shape named(String other) {
+        return new Shape(kind, other, codec, owners, fields, primitives, marks());
+    }
+
+    final char descriptor(int field) {
+        return field < numberCount ? primitives.charAt(field) : 'L';
     }
 
     final int numberCount() {

@@ -126,7 +126,9 @@ final class StateReader {
             owners[i] = text();
             fields[i] = text();
         }
-        return new Shape(kind, name, Codecs.named(kind), owners, fields, primitives);
+        long[] marks = new long[count(MOST_FIELDS)];
+        for (int i = 0; i < marks.length; i++) marks[i] = signed();
+        return new Shape(kind, name, Codecs.named(kind), owners, fields, primitives, marks);
     }
 
     private static boolean consistsOf(String text, String letters) {

@@ -2,7 +2,6 @@ package org.serialthreads.state;
 
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -69,11 +68,8 @@ final class StateWriter {
 
     private void writeBody() {
         Map<Shape, Integer> indices = new IdentityHashMap<>();
-        List<Shape> shapes = new ArrayList<>();
-        for (int node = Graph.ROOTS; node < graph.size; node++) {
-            Shape shape = graph.shapes[node];
-            if (shape != graph.shapes[node - 1] && indices.putIfAbsent(shape, shapes.size()) == null) shapes.add(shape);
-        }
+        List<Shape> shapes = graph.distinctShapes();
+        for (Shape shape : shapes) indices.put(shape, indices.size());
         unsigned(shapes.size());
         for (Shape shape : shapes) writeShape(shape);
         unsigned(graph.size - 1);
@@ -92,6 +88,8 @@ final class StateWriter {
             text(shape.owners[i]);
             text(shape.fields[i]);
         }
+        unsigned(shape.marks().length);
+        for (long mark : shape.marks()) signed(mark);
     }
 
     private void writeNode(int node) {

@@ -1,5 +1,7 @@
 package org.serialthreads.state;
 
+import java.io.Closeable;
+
 /** What connects a machine to its surroundings. Nothing of it is saved, but a standard stream has its name. */
 final class WiringCodec extends Codec {
     WiringCodec() {
@@ -8,15 +10,16 @@ final class WiringCodec extends Codec {
 
     static IllegalStateException noMatch(Node node) {
         if (node.shape().name.equals(Layout.LIBRARY_LAMBDA)) {
-            return new IllegalStateException("the JDK has made this lambda, so it must be in a final field of an object"
-                    + " that the target has too. Move it there, or write it as a class of your own");
+            return new IllegalStateException("the JDK has made this lambda, so it must be in a field that only a"
+                    + " constructor assigns, of an object that the target has too. Move it there, or write it as a class of your own");
         }
         return new IllegalStateException("the " + node.shape() + " is wiring, and the target has none in its place."
                 + " Connect one first, or make the field transient");
     }
 
     @Override
-    Codec forObject(Object object) {
+    Codec forObject(Object object) throws IllegalAccessException {
+        if (object instanceof Closeable) return StreamCodec.around(object);
         return ConstantCodec.nameOf(object) == null ? this : Codecs.CONSTANT;
     }
 
