@@ -16,6 +16,8 @@ final class Aliases {
     private static final int BACK = 1, SEEKING = 2, DEEPER = 4;
 
     final Set<Value> origins = new LinkedHashSet<>(), writes = new LinkedHashSet<>();
+    /** The values that it may be. */
+    final Set<Value> uses = new LinkedHashSet<>();
     /** Whether a method gives it to callers that are not known, and whether it could not be followed. */
     boolean isGivenAway, isLost;
 
@@ -57,6 +59,7 @@ final class Aliases {
     }
 
     private void forward(Value value, int step) {
+        if (step < DEEPER) uses.add(value);
         addAll(value, Role.SINK, step);
         addAll(value, Role.HOLDER, (step + DEEPER | BACK) & ~SEEKING);
         if (step >= DEEPER) addAll(value, Role.ELEMENT, step - DEEPER);

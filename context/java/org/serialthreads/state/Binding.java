@@ -1,7 +1,6 @@
 package org.serialthreads.state;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +23,7 @@ final class Binding {
         this.layout = layout;
         fields = new int[saved.fields.length];
         if (saved == layout) {
-            Arrays.setAll(fields, i -> i);
+            for (int i = 0; i < fields.length; i++) fields[i] = i;
             return;
         }
         Map<String, Integer> before = index(saved), now = index(layout);

@@ -1,5 +1,6 @@
 package org.serialthreads.state;
 
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
 import org.serialthreads.state.ClassFile.Variable;
@@ -140,8 +141,13 @@ final class Instruction {
     /** The rewriter has given the host a method whose last call, but for a conversion, is that of the lambda. */
     private void readWovenLambda() {
         String accessor = Lambdas.ACCESSOR + owner.substring(owner.lastIndexOf('$') + 1);
-        ClassFile host = file.files.get(owner.substring(0, owner.indexOf(Lambdas.WOVEN)));
-        for (Routine method : (host == null ? file : host).methods.values()) {
+        ClassFile lambda = file.files.get(owner);
+        if (lambda == null) return;
+        for (Routine method : lambda.methods.values()) {
+            boolean isImplemented = method.is(Modifier.PUBLIC) && !method.is(ClassFile.SYNTHETIC);
+            if (isImplemented && implemented == null) implemented = method.signature;
+        }
+        for (Routine method : file.methods.values()) {
             if (!method.name.equals(accessor) || method.takesFrame()) continue;
             for (Instruction call : method.references()) {
                 if (!call.isCall() || call.owner.startsWith("java.lang.")) continue;

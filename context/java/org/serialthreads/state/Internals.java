@@ -130,15 +130,12 @@ final class Internals {
                 return (String) field.get(null);
             }
             Object pool = open(Class.class.getDeclaredMethod("getConstantPool")).invoke(type);
-            Method memberAt = open(pool.getClass().getMethod("getMemberRefInfoAt", int.class));
             String conversion = "";
-            for (int i = 1, size = (Integer) open(pool.getClass().getMethod("getSize")).invoke(pool); i < size; i++) {
-                String[] member = memberOrNull(memberAt, pool, i);
-                if (member == null || member[0].contains("$$Lambda") || member[0].startsWith("java/lang/invoke/")) {
-                    continue;
-                }
+            for (String[] member : membersOf(pool)) {
+                if (member[0].contains("$$Lambda") || member[0].startsWith("java/lang/invoke/")) continue;
                 String name = member[0] + "." + member[1];
-                if (name.matches("java/lang/\\w+\\.(valueOf|[a-z]+Value)")) conversion = name;
+                boolean isOfLanguage = member[0].lastIndexOf('/') == "java/lang".length() && name.startsWith("java/lang/");
+                if (isOfLanguage && isConversion(member[1])) conversion = name;
                 else if (!name.equals("java/lang/Object.<init>")) return name;
             }
             return conversion;
@@ -147,12 +144,26 @@ final class Internals {
         }
     }
 
-    private static String[] memberOrNull(Method memberAt, Object pool, int index) throws IllegalAccessException {
-        try {
-            return (String[]) memberAt.invoke(pool, index);
-        } catch (InvocationTargetException anotherKindOfConstant) {
-            return null;
+    private static boolean isConversion(String method) {
+        String type = method.endsWith("Value") ? method.substring(0, method.length() - "Value".length()) : "";
+        return method.equals("valueOf") || Layout.primitive(type) != null;
+    }
+
+    private static List<String[]> membersOf(Object pool) throws ReflectiveOperationException {
+        Method memberAt = open(pool.getClass().getMethod("getMemberRefInfoAt", int.class)), tagAt = null;
+        // JDK 8 lacks it, and then throws for each constant that is no member.
+        if (Trusted.LOOKUP != null) tagAt = open(pool.getClass().getMethod("getTagAt", int.class));
+        List<String[]> members = new ArrayList<>();
+        for (int i = 1, size = (Integer) open(pool.getClass().getMethod("getSize")).invoke(pool); i < size; i++) {
+            try {
+                if (tagAt == null || tagAt.invoke(pool, i).toString().endsWith("REF")) {
+                    members.add((String[]) memberAt.invoke(pool, i));
+                }
+            } catch (InvocationTargetException anotherKindOfConstant) {
+                continue;
+            }
         }
+        return members;
     }
 
     private static <T extends AccessibleObject> T open(T member) {

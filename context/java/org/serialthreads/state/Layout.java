@@ -4,9 +4,9 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.serialthreads.runtime.Woven;
 
@@ -183,8 +183,10 @@ final class Layout extends Shape {
             if (isPinned(field) && (field.getType().isPrimitive() || field.getType() == String.class)) continue;
             fields.add(open(field));
         }
-        if (!Lambdas.isLambda(owner)) fields.sort(Comparator.comparing(Field::getName));
-        return fields;
+        if (Lambdas.isLambda(owner)) return fields;
+        Map<String, Field> byName = new TreeMap<>();
+        for (Field field : fields) byName.put(field.getName(), field);
+        return new ArrayList<>(byName.values());
     }
 
     private static Field open(Field field) {
@@ -205,7 +207,9 @@ final class Layout extends Shape {
     }
 
     private static Layout create(Codec codec, String name, Class<?> type, List<Field> fields, List<String> extras) {
-        fields.sort(Comparator.comparing(field -> !field.getType().isPrimitive()));
+        for (int i = 0, numbers = 0; i < fields.size(); i++) {
+            if (fields.get(i).getType().isPrimitive()) fields.add(numbers++, fields.remove(i));
+        }
         int count = fields.size() + extras.size();
         String[] owners = new String[count], names = new String[count];
         StringBuilder primitives = new StringBuilder();

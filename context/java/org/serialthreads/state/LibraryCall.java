@@ -77,7 +77,8 @@ final class LibraryCall {
         Value first = arguments[0];
         boolean isUtility = owner.startsWith("java.util.") && call.opcode == Instruction.CALL_STATIC;
         boolean isMutable = call.opcode == Instruction.CALL && Kinds.startsWith(owner, MUTABLE);
-        if (runsLambda(call)) runLambdas(flow, method, arguments, result);
+        if (runsLambda(call) && call.descriptor.contains("Ljava/util/function/")) runLambda(flow, method, arguments, result);
+        if (name.endsWith("OrDefault") || name.endsWith("Else")) result.from(arguments[arguments.length - 1]);
         if (name.equals("arraycopy")) {
             method.write(Sort.COPY, arguments[2], method.elementOf(first)).of(inputs);
         } else if ((isUtility || isMutable) && Kinds.startsWith(name, VIEWS)) {
@@ -125,27 +126,29 @@ final class LibraryCall {
 
     private static void passArrays(MethodFlow method, Instruction call, Value[] arguments) {
         List<String> types = Descriptors.parameters(call.descriptor);
-        boolean takesAnything = call.owner.startsWith("java.lang.reflect.") || call.owner.startsWith("sun.")
-                || call.owner.startsWith("java.util.function.");
+        boolean keepsObjects = call.owner.startsWith("java.util.function.")
+                || !Kinds.startsWith(call.owner, MUTABLE) && !call.name.equals("equals");
         for (int i = 0; i < types.size() && !call.name.equals("write"); i++) {
             boolean isContainer = types.get(i).startsWith("[") || types.get(i).startsWith("Ljava/nio/")
                     || call.name.equals("drainTo");
-            if (isContainer || takesAnything) method.escape(arguments[arguments.length - types.size() + i]);
+            boolean isKept = keepsObjects && types.get(i).equals("Ljava/lang/Object;");
+            if (isContainer || isKept) method.escape(arguments[arguments.length - types.size() + i]);
         }
     }
 
-    /** They get the elements, and what they give goes into the result or the array. */
-    private static void runLambdas(Flow flow, MethodFlow method, Value[] arguments, Value result) {
-        for (Value argument : arguments) {
-            if (!flow.runAtOnce.contains(argument)) continue;
-            Object key = argument.at.key();
-            argument.link(Role.INPUT, flow.result(key));
-            int count = Descriptors.parameters(argument.at.descriptor).size();
-            for (int i = method.captures.get(argument.at).length; i <= count; i++) {
-                flow.parameter(key, i).from(method.elementOf(arguments[0]));
-            }
-            Value filled = result.at.name.endsWith("etAll") ? arguments[0] : result;
-            method.write(Sort.COPY, filled, flow.result(key));
+    /** The last argument gets the elements, and what it gives goes into the result or the array. */
+    private static void runLambda(Flow flow, MethodFlow method, Value[] arguments, Value result) {
+        Value lambda = arguments[arguments.length - 1], element = method.elementOf(arguments[0]);
+        Value filled = result.at.name.endsWith("etAll") ? arguments[0] : result;
+        if (!flow.runAtOnce.contains(lambda) || !flow.hasCodeFor(lambda.at.key())) {
+            method.escape(element);
+            return;
         }
+        Object key = lambda.at.key();
+        int count = Descriptors.parameters(lambda.at.descriptor).size();
+        for (int i = method.captures.get(lambda.at).length; i <= count; i++) {
+            if (filled == result) flow.parameter(key, i).from(element);
+        }
+        method.write(Sort.COPY, filled, flow.result(key));
     }
 }

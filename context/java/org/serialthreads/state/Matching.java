@@ -152,7 +152,7 @@ final class Matching {
         int place = codec.nature == Nature.CONSTANT ? 0 : tablePairing.placeOf(node, holder, there);
         if (codec.nature == Nature.CONSTANT) enqueue(node, 0, PINNED);
         else if (place != 0 && saved.shapes[node].isLike(target.shapes[place])) enqueue(node, place, level);
-        else if (place != 0 && !taken.get(place)) take(node, place, false);
+        else if (place != 0 && (codec == Codecs.WIRING || !taken.get(place))) take(node, place, false);
     }
 
     /** Proposes a place for the node that an edge leads to. */
@@ -192,11 +192,10 @@ final class Matching {
         }
         objects[node] = target.original(place);
         bindings[node] = Codecs.WIRING.layout.binding;
-        if (was.codec != Codecs.LAMBDA || is.codec != Codecs.LAMBDA || !was.primitives.equals(is.primitives)) return;
+        if (was.codec != is.codec || was.referenceCount() != is.referenceCount()) return;
         // The target has another lambda there. What both have captured is data all the same.
-        int[] fields = new Binding(was, (Layout) is).fields;
-        for (int i = was.numberCount(); i < fields.length; i++) {
-            if (fields[i] >= 0) link(saved.edgeOf(node, i), fieldOf(place, fields[i]), FINAL);
+        for (int i = 0; i < was.referenceCount(); i++) {
+            link(saved.firstEdge[node] + i, target.references[target.firstEdge[place] + i], FINAL);
         }
     }
 

@@ -75,10 +75,9 @@ final class MethodFlow {
         if (joined == null) joins.put(offset, joined = new ArrayList<>());
         for (int slot = 0; slot < arriving.size(); slot++) {
             Value value = arriving.get(slot);
-            if (slot == joined.size()) joined.add(value == null || value.isThis ? value : plain());
-            if (joined.get(slot) != null && joined.get(slot) != value && !joined.get(slot).isThis) {
-                joined.get(slot).from(value);
-            }
+            if (slot == joined.size()) joined.add(value == null || slot == 0 && value.isThis ? value : plain());
+            Value merged = joined.get(slot);
+            if (merged != null && merged != value && !merged.isThis) merged.from(value);
         }
         return joined;
     }
@@ -186,7 +185,7 @@ final class MethodFlow {
         if (at.opcode == PUT_STATIC || at.opcode == PUT_FIELD) {
             Value stored = plain().from(pop(Descriptors.slots(at.descriptor)));
             Value object = at.opcode == PUT_FIELD ? pop(1) : null;
-            if (object != null) object.hasAssignedField = true;
+            if (object != null && !(object.isThis && method.isInitialiser())) object.hasAssignedField = true;
             stored.isForeign = object != null && !object.isThis;
             if (field != null) flow.field(field).from(stored);
             else escape(stored);

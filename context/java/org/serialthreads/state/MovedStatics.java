@@ -17,21 +17,24 @@ final class MovedStatics {
     static void refuse(Matching matching, Capture target) {
         Graph saved = matching.saved;
         Map<String, List<Integer>> gone = new HashMap<>();
-        Set<String> known = new HashSet<>();
         Set<Shape> seen = new HashSet<>();
         for (int node = Graph.ROOTS; node < saved.size; node++) {
             Shape shape = saved.shapes[node];
             Binding binding = matching.bindings[node];
             if (binding == null && shape.codec != Codecs.STATICS || !seen.add(shape)) continue;
             for (int i = 0; i < shape.fields.length; i++) {
-                String owner = shape.owners[i].isEmpty() ? shape.name : shape.owners[i];
-                known.add(key(owner, shape.fields[i], shape.codec == Codecs.STATICS));
                 if (binding != null && (binding.fields.length <= i || binding.fields[i] >= 0)) continue;
-                if (!gone.containsKey(shape.fields[i])) gone.put(shape.fields[i], new ArrayList<>());
-                gone.get(shape.fields[i]).add(node);
+                gone.computeIfAbsent(shape.fields[i], name -> new ArrayList<>()).add(node);
             }
         }
         if (gone.isEmpty()) return;
+        Set<String> known = new HashSet<>();
+        for (Shape shape : seen) {
+            for (int i = 0; i < shape.fields.length; i++) {
+                String owner = shape.owners[i].isEmpty() ? shape.name : shape.owners[i];
+                known.add(key(owner, shape.fields[i], shape.codec == Codecs.STATICS));
+            }
+        }
         List<Reach> reaches = new ArrayList<>();
         List<Variable> fields = new ArrayList<>();
         for (Class<?> type : target.classesWithCode()) {

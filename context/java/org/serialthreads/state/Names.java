@@ -87,6 +87,22 @@ final class Names {
         return groups;
     }
 
+    /** {@code Event} for the local class {@code a.Cia$2Event}, and null for any other. */
+    static String localName(String name) {
+        int start = name.lastIndexOf('$') + 1, end = start;
+        while (end < name.length() && Character.isDigit(name.charAt(end))) end++;
+        return start > 0 && end > start && end < name.length() ? name.substring(end) : null;
+    }
+
+    /** Those of one name in a class, by that name. */
+    static Map<String, List<String>> localClasses(Class<?> outer, String name) {
+        List<String> names = new ArrayList<>();
+        for (String next; load(next = outer.getName() + "$" + (names.size() + 1) + name, outer.getClassLoader()) != null; ) {
+            names.add(next);
+        }
+        return names.isEmpty() ? Collections.emptyMap() : Collections.singletonMap(name, names);
+    }
+
     /** The class, not initialised, or null. */
     static Class<?> load(String name, ClassLoader loader) {
         try {

@@ -17,12 +17,13 @@ final class Numbered {
     /** The marks of its shape. Those from {@code ORIGINS} on are the {@link Captures}. */
     static final int FAMILY = 1, RANK = 2, CODE = 3, TWINS = 4, OTHERS = 5, ORIGINS = 6;
 
-    enum Sort { PLAIN, WOVEN, ANONYMOUS }
+    /** Local classes of one name in several methods are numbered too. */
+    enum Sort { PLAIN, WOVEN, ANONYMOUS, LOCAL }
 
-    private static final ClassValue<Map<Sort, Map<Long, List<Numbered>>>> FAMILIES =
-            new ClassValue<Map<Sort, Map<Long, List<Numbered>>>>() {
+    private static final ClassValue<Map<Object, Map<Long, List<Numbered>>>> FAMILIES =
+            new ClassValue<Map<Object, Map<Long, List<Numbered>>>>() {
                 @Override
-                protected Map<Sort, Map<Long, List<Numbered>>> computeValue(Class<?> host) {
+                protected Map<Object, Map<Long, List<Numbered>>> computeValue(Class<?> host) {
                     return new ConcurrentHashMap<>();
                 }
             };
@@ -51,14 +52,14 @@ final class Numbered {
     /** Null for a class that has a name of its own, and for a method reference. */
     static Numbered of(Class<?> type) {
         String name = type.getName();
-        Sort sort = Lambdas.isLambda(type) ? Sort.PLAIN : Lambdas.isWoven(type) ? Sort.WOVEN : Sort.ANONYMOUS;
-        if (sort == Sort.ANONYMOUS && (Names.number(name) < 0 || type.isSynthetic())) return null;
-        String compiled = sort == Sort.ANONYMOUS ? name : Lambdas.methodOf(type);
-        if (Names.number(compiled) < 0) return null;
-        String outer = sort == Sort.ANONYMOUS ? name.substring(0, name.lastIndexOf('$')) : Lambdas.hostOf(type);
+        Sort sort = Lambdas.isLambda(type) ? Sort.PLAIN : Lambdas.isWoven(type) ? Sort.WOVEN
+                : Names.localName(name) != null ? Sort.LOCAL : Sort.ANONYMOUS;
+        String compiled = isClass(sort) ? name : Lambdas.methodOf(type);
+        if (isClass(sort) && type.isSynthetic() || sort != Sort.LOCAL && Names.number(compiled) < 0) return null;
+        String outer = isClass(sort) ? name.substring(0, name.lastIndexOf('$')) : Lambdas.hostOf(type);
         Class<?> host = Names.load(outer, type.getClassLoader());
         if (host == null) return null;
-        for (List<Numbered> family : families(host, sort).values()) {
+        for (List<Numbered> family : families(host, sort, Names.localName(compiled)).values()) {
             for (Numbered each : family) {
                 if (each.compiled.equals(compiled)) return each;
             }
@@ -67,8 +68,10 @@ final class Numbered {
     }
 
     /** The one that has had these marks in another build. Null if it is gone, or could be any of several. */
-    static Numbered find(Class<?> host, Sort sort, long[] marks) {
-        List<Numbered> family = families(host, sort).getOrDefault(marks[FAMILY], Collections.emptyList());
+    static Numbered find(Class<?> host, Sort sort, Shape saved) {
+        long[] marks = saved.marks();
+        List<Numbered> family = families(host, sort, Names.localName(saved.name)).get(marks[FAMILY]);
+        if (family == null) return null;
         if (marks[RANK] >= 0 && marks[RANK] < family.size()) {
             // Either it or all the others are as they were.
             Numbered same = family.get((int) marks[RANK]);
@@ -81,7 +84,7 @@ final class Numbered {
     }
 
     long[] marks(Layout layout) {
-        long[] origins = sort == Sort.ANONYMOUS || body() == null ? new long[0] : Captures.origins(layout, body());
+        long[] origins = isClass(sort) || body() == null ? new long[0] : Captures.origins(layout, body());
         long[] marks = new long[ORIGINS + origins.length];
         marks[FAMILY] = familyHash;
         marks[RANK] = rank;
@@ -92,6 +95,10 @@ final class Numbered {
         return marks;
     }
 
+    private static boolean isClass(Sort sort) {
+        return sort == Sort.ANONYMOUS || sort == Sort.LOCAL;
+    }
+
     private Routine body() {
         List<Routine> named = Lambdas.methodsNamed(ClassFiles.of(host), compiled);
         return named.isEmpty() ? null : named.get(0);
@@ -99,7 +106,7 @@ final class Numbered {
 
     private long code() {
         if (code != null) return code;
-        if (sort != Sort.ANONYMOUS) return code = body() == null ? 0 : body().hash();
+        if (!isClass(sort)) return code = body() == null ? 0 : body().hash();
         return code = CodeHash.ofAnonymous(ClassFiles.find(compiled, host), 0);
     }
 
@@ -117,24 +124,28 @@ final class Numbered {
         return hash;
     }
 
-    private static Map<Long, List<Numbered>> families(Class<?> host, Sort sort) {
-        Map<Long, List<Numbered>> families = FAMILIES.get(host).get(sort);
+    /** For local classes, only that of one name. */
+    private static Map<Long, List<Numbered>> families(Class<?> host, Sort sort, String localName) {
+        Object key = sort == Sort.LOCAL ? localName : sort;
+        Map<Long, List<Numbered>> families = FAMILIES.get(host).get(key);
         if (families != null) return families;
         families = new HashMap<>();
         Map<String, String> woven = sort == Sort.WOVEN ? Lambdas.wovenClasses(host) : null;
-        Map<String, List<String>> groups =
-                sort == Sort.ANONYMOUS ? Names.bySupertype(host.getName(), host.getClassLoader()) : bodies(host, woven);
+        Map<String, List<String>> groups = sort == Sort.LOCAL ? Names.localClasses(host, localName)
+                : sort == Sort.ANONYMOUS ? Names.bySupertype(host.getName(), host.getClassLoader())
+                : bodies(host, woven);
         for (Map.Entry<String, List<String>> group : groups.entrySet()) {
             List<Numbered> family = new ArrayList<>();
             for (String compiled : group.getValue()) {
-                String name = sort == Sort.ANONYMOUS ? Names.stable(compiled, host.getClassLoader())
+                String name = isClass(sort) ? Names.stable(compiled, host.getClassLoader())
                         : woven != null ? woven.get(compiled)
                         : group.getKey() + " " + (family.size() + 1) + "/" + group.getValue().size();
                 family.add(new Numbered(host, sort, name, compiled, group.getKey(), family));
             }
             families.put(family.get(0).familyHash, family);
         }
-        FAMILIES.get(host).put(sort, families);
+        // A file could name any number of others.
+        if (!families.isEmpty()) FAMILIES.get(host).put(key, families);
         return families;
     }
 

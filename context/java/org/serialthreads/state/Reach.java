@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Set;
 import org.serialthreads.state.ClassFile.Variable;
 import org.serialthreads.state.Value.Role;
-import org.serialthreads.state.Value.Sort;
 
 /** The code that the objects of a class can run, and the static fields that this uses. */
 final class Reach {
@@ -93,53 +92,58 @@ final class Reach {
         Set<Value> met = new HashSet<>();
         ArrayDeque<Value> pending = new ArrayDeque<>();
         for (pending.add(flow.field(field)); !pending.isEmpty(); ) {
-            Value value = pending.remove();
-            if (!met.add(value) || cannotChange(value)) continue;
-            if (value.hasAssignedField) return true;
-            for (Value write : value.linked(Role.WRITE)) {
-                // That one only stands for the making of what the library gives.
-                if (write.sort != Sort.COPY || write.at != value.at) return true;
+            Value part = pending.remove();
+            if (met.contains(part) || cannotChange(part)) continue;
+            Aliases aliases = new Aliases(flow, part, 0);
+            if (aliases.isLost) return true;
+            for (Value write : aliases.writes) {
+                if (!Setup.isFresh(write)) return true;
             }
-            for (Role role : new Role[] {Role.SINK, Role.ELEMENT, Role.MEMBER}) pending.addAll(flow.linked(value, role));
+            for (Value use : aliases.uses) {
+                if (!met.add(use)) continue;
+                if (use.hasAssignedField) return true;
+                pending.addAll(use.linked(Role.ELEMENT));
+                pending.addAll(use.linked(Role.MEMBER));
+            }
         }
         return false;
     }
 
-    /** A number goes to too many places to be followed, and what a field of the machine holds is saved anyway. */
-    private static boolean cannotChange(Value value) {
-        if (value.sort == Sort.FIELD) return !((Variable) value.key).is(Modifier.STATIC);
-        Instruction at = value.at;
-        if (at == null || value.sort == Sort.PLAIN && value.linked(Role.CONTAINER).isEmpty()) return false;
-        if (at.opcode >= Instruction.LOAD_ELEMENT && at.opcode < Instruction.STORE) {
-            return at.opcode != Instruction.LOAD_ELEMENT + Instruction.LOAD_REFERENCE - Instruction.LOAD;
-        }
-        String type = at.isFieldAccess() ? at.descriptor : at.isCall() ? Descriptors.result(at.descriptor) : "[";
-        return value.method.owner.holdsImmutable(type, DEPTH);
+    /** A number goes to too many places to be followed. */
+    private static boolean cannotChange(Value part) {
+        Instruction at = part.at;
+        if (at == null || at.isCall()) return false;
+        if (at.isFieldAccess()) return part.method.owner.holdsImmutable(at.descriptor, DEPTH);
+        return at.opcode != Instruction.LOAD_ELEMENT + Instruction.LOAD_REFERENCE - Instruction.LOAD;
     }
 
     /** Whether initialising a class early makes no difference, since that concerns only its own fields. */
     static boolean initialisesAlone(ClassFile type) {
-        if (type.parent() != null && !initialisesAlone(type.parent())) return false;
+        return initialisesAlone(type, new HashSet<>());
+    }
+
+    private static boolean initialisesAlone(ClassFile type, Set<ClassFile> begun) {
+        if (type == null || !begun.add(type)) return true;
         List<Routine> methods = new ArrayList<>();
         if (type.methods.containsKey("<clinit>()V")) methods.add(type.methods.get("<clinit>()V"));
         for (int i = 0; i < methods.size(); i++) {
             for (Instruction each : methods.get(i).code()) {
                 if (hasFurtherEffect(each, type)) return false;
                 Routine called = each.opcode == Instruction.LAMBDA ? null : each.method();
-                if (called == null || methods.contains(called)) continue;
-                if (!called.hasCode() || called.owner != type && called.owner.methods.containsKey("<clinit>()V")) {
-                    return false;
-                }
-                methods.add(called);
+                ClassFile used = called != null ? called.owner : each.field() != null ? each.field().owner : null;
+                if (called != null && !called.hasCode() || !initialisesAlone(used, begun)) return false;
+                if (called != null && !methods.contains(called)) methods.add(called);
             }
         }
-        return true;
+        return initialisesAlone(type.parent(), begun);
     }
 
     private static boolean hasFurtherEffect(Instruction each, ClassFile type) {
         if (each.opcode == Instruction.THROW || each.opcode == Instruction.DIVIDE) return true;
         if (each.opcode == Instruction.GET_STATIC || each.opcode == Instruction.PUT_STATIC) {
-            return each.field() == null || each.field().owner != type;
+            Variable field = each.field();
+            if (field == null) return each.owner.equals("java.lang.System");
+            return field.owner != type && (!field.is(Modifier.FINAL) || mayHoldData(field));
         }
         if (!each.isCall() || each.method() != null) return false;
         return !each.owner.startsWith("java.") && !each.owner.startsWith("[") || LibraryCall.isOutside(each);

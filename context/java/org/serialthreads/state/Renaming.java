@@ -58,13 +58,15 @@ final class Renaming {
 
     private String nameOf(Shape shape) {
         String name = shape.name;
-        Sort sort = shape.codec == Codecs.LAMBDA ? Sort.PLAIN : Lambdas.isWoven(name) ? Sort.WOVEN : Sort.ANONYMOUS;
-        int end = sort == Sort.PLAIN ? name.indexOf("::") : name.lastIndexOf(sort == Sort.WOVEN ? Lambdas.WOVEN : "${");
+        Sort sort = shape.codec == Codecs.LAMBDA ? Sort.PLAIN : Lambdas.isWoven(name) ? Sort.WOVEN
+                : Names.localName(name) != null ? Sort.LOCAL : Sort.ANONYMOUS;
+        int end = sort == Sort.PLAIN ? name.indexOf("::")
+                : name.lastIndexOf(sort == Sort.WOVEN ? Lambdas.WOVEN : sort == Sort.LOCAL ? "$" : "${");
         if (end < 0 || sort == Sort.PLAIN && !name.contains(" as ")) return name;
         String outer = names.getOrDefault(name.substring(0, end), name.substring(0, end));
         Class<?> host = program.findIfAllowed(outer);
         if (host == null || Kinds.isLibrary(host) || host.getClassLoader() == null) return name;
-        Numbered found = Numbered.find(host, sort, shape.marks());
+        Numbered found = Numbered.find(host, sort, shape);
         if (found == null) return name + LOST;
         return sort == Sort.PLAIN ? outer + "::" + found.name + name.substring(name.lastIndexOf(" as ")) : found.name;
     }

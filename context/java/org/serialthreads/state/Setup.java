@@ -28,6 +28,8 @@ final class Setup {
 
     /** Among the lengths of an array, it stands for those that are no constants. */
     static final Object COMPUTED = "one that is computed";
+    /** What varies may depend on the whole program, and is followed only so far. */
+    private static final int MOST_INPUTS = 500;
 
     /** What the arguments of a constructor are taken to be. */
     private enum Arguments { OF_THE_CALLS_SEEN, ANY, THE_SAME }
@@ -123,7 +125,7 @@ final class Setup {
     }
 
     /** Whether it writes to what its method has just made. */
-    private static boolean isFresh(Value write) {
+    static boolean isFresh(Value write) {
         for (Value origin : write.linked(Role.TARGET).get(0).localOrigins()) {
             if (origin.sort != Sort.MADE || !origin.linked(Role.SOURCE).isEmpty()) return false;
         }
@@ -200,6 +202,10 @@ final class Setup {
             this.arguments = arguments;
             add(start, false);
             while (!pendingOutside.isEmpty() || !pendingInside.isEmpty()) {
+                if (vary && outside.size() + inside.size() > MOST_INPUTS) {
+                    hasArguments = hasUnseenSource = true;
+                    return;
+                }
                 boolean isInside = pendingOutside.isEmpty();
                 visit((isInside ? pendingInside : pendingOutside).remove(), isInside);
             }
@@ -219,7 +225,7 @@ final class Setup {
             if (value.sort == Sort.OUTSIDE || value.sort == Sort.ESCAPE) vary = true;
             if (value.sort == Sort.PARAMETER) checkCallers(value.key);
             if (value.sort == Sort.FIELD) checkAssignments(value);
-            if (value.sort == Sort.OBJECT) made.add(value.at.owner);
+            if (value.sort == Sort.OBJECT && value.at.opcode == Instruction.NEW) made.add(value.at.owner);
             if (value.sort == Sort.MADE && !vary) addWrites(value, isInside);
             if (value.at != null) addAll(flow.of(value.method).conditionsOf(value.at), isInside);
             boolean staysInside = value.sort == Sort.RESULT || isInside && value.sort != Sort.FIELD;

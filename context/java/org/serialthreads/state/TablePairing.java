@@ -25,7 +25,7 @@ final class TablePairing {
         Shape was = saved.shapes[node], is = target.shapes[there];
         // The rows of a table of numbers have no state, and go by their index.
         if (!matching.tables.frozen.get(holder) || !isInTableOfTables(holder)) held.add(node);
-        if (was.isLike(is)) return there;
+        if (was.isLike(is) || there != 0 && was.codec == Codecs.WIRING && is.codec == was.codec) return there;
         int moved = target.shapes[holder].fields.length > 0 ? 0 : elementsOf(holder).getOrDefault(was.toString(), 0);
         if (moved != 0) return moved;
         // An edit has made it another, which takes over what it has captured.

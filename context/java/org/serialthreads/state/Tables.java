@@ -2,6 +2,7 @@ package org.serialthreads.state;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,6 +34,8 @@ final class Tables {
     private final Map<Integer, BitSet> fixedFields = new HashMap<>();
     /** The places that are the same object for the life of the machine, and the arrays that may or may not be tables. */
     private final BitSet firm = new BitSet(), unsure = new BitSet();
+    /** The saved arrays whose lengths have been checked. */
+    private final BitSet measured = new BitSet();
     private final Map<List<Object>, Verdict> verdicts = new HashMap<>();
     private final Map<List<Object>, Set<Object>> lengths = new HashMap<>();
     private boolean hasEdits;
@@ -100,7 +103,8 @@ final class Tables {
             int there = place == 0 ? 0 : target.references[target.edgeOf(place, index)];
             boolean isFixed = program.setup().isFixed(field);
             if (isFixed && isFirm && there != 0) firm.set(there);
-            if (!isTableLike(saved, child) && !isTableLike(target, there) && layout.codec != Codecs.STATICS) continue;
+            boolean isConstant = field.is(Modifier.STATIC) && field.is(Modifier.FINAL);
+            if (!isTableLike(saved, child) && !isTableLike(target, there) && !isConstant) continue;
             Inputs inputs = program.setup().inputs(field, isFirm);
             if (!isEdited && !inputs.hasArguments) continue;
             Spot spot = new Spot(there, field, 0, inputs);
@@ -122,7 +126,7 @@ final class Tables {
     /** Whether it is a lambda or of an anonymous class, and no runnable. */
     static boolean isCode(Shape shape) {
         return shape != null && !Arrays.asList(shape.fields).contains(Layout.THREAD) && (shape.codec == Codecs.LAMBDA
-                || Lambdas.isWoven(shape.name) || shape.marks().length >= Numbered.ORIGINS);
+                || Lambdas.isWoven(shape.name) || shape.marks().length >= Numbered.ORIGINS && Names.localName(shape.name) == null);
     }
 
     private static boolean isTableLike(Graph graph, int node) {
@@ -193,6 +197,8 @@ final class Tables {
     /** An array with state must have a length that this build's code gives it. */
     private void checkLength(int node, Spot spot, boolean isFirm) {
         if (node == 0 || saved.shapes[node].codec != Codecs.ARRAY || spot.depth > Aliases.MOST_DEPTH) return;
+        if (spot.depth > 0 && measured.get(node)) return;
+        measured.set(node);
         boolean isPaired = spot.place != 0 && target.shapes[spot.place].codec == Codecs.ARRAY;
         int length = length(saved, node);
         if (!frozen.get(spot.place) && (!isPaired || length != length(target, spot.place))) {

@@ -52,7 +52,7 @@ final class Value {
     int index;
     /** Whether it is {@code this}, or else has been read from a field of another object of the method's class. */
     boolean isThis, isForeign;
-    /** Whether code assigns a field of it, and whether it is what a local variable is set to. */
+    /** Whether a field of it is assigned once it is made, and whether it is what a local variable is set to. */
     boolean hasAssignedField, isLocal;
     private Link links;
 
