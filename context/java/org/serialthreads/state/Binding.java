@@ -53,7 +53,8 @@ final class Binding {
 
     /** Throws if a new object would lack its enclosing object, or a variable that it now captures. */
     void checkCanBeMade() {
-        if (lacking != null) throw new IllegalStateException("its class now uses " + lacking + ", which the state lacks");
+        if (lacking == null) return;
+        throw new IllegalStateException("its class now uses " + lacking + ", which the state lacks");
     }
 
     /** An anonymous or local class has a field for each variable that it captures, and that may have been renamed. */

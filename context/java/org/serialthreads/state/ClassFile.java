@@ -21,6 +21,7 @@ final class ClassFile {
         final ClassFile owner;
         final String name, descriptor;
         final int access;
+        private volatile Long literal;
 
         Variable(ClassFile owner, String name, String descriptor, int access) {
             this.owner = owner;
@@ -31,6 +32,11 @@ final class ClassFile {
 
         boolean is(int flags) {
             return (access & flags) != 0;
+        }
+
+        long literal() {
+            if (literal == null) literal = descriptor.startsWith("[") ? CodeHash.ofLiteral(this) : 0;
+            return literal;
         }
 
         @Override

@@ -111,6 +111,41 @@ final class CodeHash {
         return hash;
     }
 
+    /** The array of constants that an initialiser gives a field, or 0 if it gives it anything else. */
+    static long ofLiteral(ClassFile.Variable field) {
+        long hash = 0;
+        for (Routine method : field.owner.methods.values()) {
+            for (int i = 0; method.isInitialiser() && i < method.code().size(); i++) {
+                Instruction each = method.code().get(i);
+                boolean assigns = each.opcode == Instruction.PUT_STATIC || each.opcode == Instruction.PUT_FIELD;
+                if (!assigns || each.field() != field) continue;
+                long literal = ofLiteralBefore(method.code(), i);
+                if (literal == 0) return 0;
+                hash += literal;
+            }
+        }
+        return hash;
+    }
+
+    private static long ofLiteralBefore(List<Instruction> code, int end) {
+        long hash = 0;
+        // Each of its elements is the copy of its array, an index, a value and a store.
+        for (int i = end - 1, openElements = 0; i > 0; i--) {
+            int opcode = code.get(i).opcode;
+            hash = mix(hash, of(code.get(i)));
+            if (opcode >= Instruction.STORE_ELEMENT && opcode < Instruction.POP) {
+                openElements++;
+            } else if (opcode == Instruction.DUP) {
+                openElements--;
+            } else if (opcode == Instruction.NEW_ARRAY || opcode == Instruction.NEW_REFERENCES) {
+                if (openElements == 0) return i == end - 1 ? 0 : hash;
+            } else if (opcode > Instruction.WIDE_CONSTANT) {
+                return 0;
+            }
+        }
+        return 0;
+    }
+
     private static Routine usedBy(Instruction each, ClassFile type) {
         if (each.opcode == Instruction.GET_STATIC && each.field() != null) {
             return each.field().owner.methods.get("<clinit>()V");

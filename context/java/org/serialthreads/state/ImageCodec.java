@@ -56,10 +56,11 @@ final class ImageCodec extends Codec {
 
     @Override
     Object make(Node node, Object old) throws ReflectiveOperationException {
-        if (old != null && pixelsOf(old) == node.reference(0) && Arrays.equals(describe(old), node.numbers())) return old;
+        boolean hasSamePixels = old != null && pixelsOf(old) == node.reference(0);
+        if (hasSamePixels && Arrays.equals(describe(old), node.numbers())) return old;
         if (node.number(TYPE) != 0) return around(node.reference(0), node);
-        throw new IllegalStateException("such an image cannot be made, and the target has none of its size in its place."
-                + " Give it one first, or make the field transient");
+        throw new IllegalStateException("such an image cannot be made, and the target has none of its size in its"
+                + " place. Give it one first, or make the field transient");
     }
 
     private static Object around(Object pixels, Node node) throws ReflectiveOperationException {
@@ -67,7 +68,8 @@ final class ImageCodec extends Codec {
         int size = Array.getLength(pixels);
         long width = node.number(WIDTH), height = node.number(HEIGHT), type = node.number(TYPE);
         Node.require(width > 0 && height > 0 && width <= size / height && type > 0 && type < FIRST_INDEXED);
-        Object model = Class.forName(CLASS).getConstructor(int.class, int.class, int.class).newInstance(1, 1, (int) type);
+        Object model = Class.forName(CLASS).getConstructor(int.class, int.class, int.class)
+                .newInstance(1, 1, (int) type);
         Object buffer = get(get(model, "getRaster"), "getDataBuffer").getClass()
                 .getConstructor(pixels.getClass(), int.class).newInstance(pixels, size);
         Object samples = named("SampleModel").getMethod("createCompatibleSampleModel", int.class, int.class)

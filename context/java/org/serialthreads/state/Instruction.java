@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.serialthreads.state.ClassFile.Variable;
 
-/** An instruction, with one opcode for all its short and wide forms. A lambda is the same before and after rewriting. */
+/** An instruction, with one opcode for its short and wide forms. A lambda is the same before and after rewriting. */
 final class Instruction {
     static final int CONSTANT = 18, WIDE_CONSTANT = 20, LOAD = 21, LOAD_REFERENCE = 25, LOAD_ELEMENT = 46;
     static final int STORE = 54, STORE_REFERENCE = 58, STORE_ELEMENT = 79, POP = 87, DUP = 89, SWAP = 95, ADD = 96;

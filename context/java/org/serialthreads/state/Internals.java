@@ -134,7 +134,7 @@ final class Internals {
             for (String[] member : membersOf(pool)) {
                 if (member[0].contains("$$Lambda") || member[0].startsWith("java/lang/invoke/")) continue;
                 String name = member[0] + "." + member[1];
-                boolean isOfLanguage = member[0].lastIndexOf('/') == "java/lang".length() && name.startsWith("java/lang/");
+                boolean isOfLanguage = name.startsWith("java/lang/") && name.lastIndexOf('/') == "java/lang".length();
                 if (isOfLanguage && isConversion(member[1])) conversion = name;
                 else if (!name.equals("java/lang/Object.<init>")) return name;
             }

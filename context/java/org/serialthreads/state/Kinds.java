@@ -94,9 +94,10 @@ final class Kinds {
         if (base.getName().equals("java.lang.Record")) return Codecs.RECORD;
         if (Codecs.of(type) instanceof AwtCodec || Codecs.of(type) instanceof ImageCodec) return Codecs.of(type);
         if (StreamCodec.of(base) != null) return StreamCodec.of(base);
-        if (Codecs.of(base) instanceof ImageCodec && !StateHook.class.isAssignableFrom(type)) throw new Unsaveable(type);
+        boolean hasHook = StateHook.class.isAssignableFrom(type);
+        if (Codecs.of(base) instanceof ImageCodec && !hasHook) throw new Unsaveable(type);
         if (type.getName().startsWith("java.awt.geom.")) throw new Unsaveable(type);
-        if (isWiring(type) && !StateHook.class.isAssignableFrom(type)) return Codecs.WIRING;
+        if (isWiring(type) && !hasHook) return Codecs.WIRING;
         return type == base ? ofLibraryClass(type) : ofProgramClass(type, base);
     }
 

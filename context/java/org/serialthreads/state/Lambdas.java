@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The lambdas that the JVM makes classes for, and the ordinary classes that the rewriter makes of interruptible ones. */
+/** The lambdas that the JVM makes classes for, and the classes that the rewriter makes of interruptible ones. */
 final class Lambdas {
     /** In the name of such a class, and in that of the method through which it calls. A tag follows both. */
     static final String WOVEN = "$$Woven$", ACCESSOR = "lambda$woven$";
@@ -88,7 +88,8 @@ final class Lambdas {
         for (Method method : host.getDeclaredMethods()) {
             String name = method.getName();
             if (!name.startsWith(ACCESSOR) || name.length() != ACCESSOR.length() + TAG_LENGTH) continue;
-            Class<?> type = Names.load(host.getName() + WOVEN + name.substring(ACCESSOR.length()), host.getClassLoader());
+            String tag = name.substring(ACCESSOR.length());
+            Class<?> type = Names.load(host.getName() + WOVEN + tag, host.getClassLoader());
             if (type != null) classes.put(methodOf(type), type.getName());
         }
         return classes;

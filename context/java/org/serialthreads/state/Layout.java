@@ -63,7 +63,7 @@ final class Layout extends Shape {
 
     private Layout(Codec codec, String name, Class<?> type, Field[] members, String[] owners, String[] fields,
             String primitives) {
-        super(codec.kind, name, codec, owners, fields, primitives, null);
+        super(codec.kind, name, codec, owners, fields, primitives);
         this.type = type;
         this.members = members;
         levels = new int[members.length];
@@ -109,6 +109,12 @@ final class Layout extends Shape {
     long[] marks() {
         if (marks == null) marks = findMarks();
         return marks;
+    }
+
+    @Override
+    long literal(int field) {
+        ClassFile.Variable variable = field < numberCount() ? null : ClassFiles.of(members[field]);
+        return variable == null ? 0 : variable.literal();
     }
 
     private long[] findMarks() {
@@ -194,8 +200,8 @@ final class Layout extends Shape {
             field.setAccessible(true);
             return field;
         } catch (RuntimeException e) {
-            throw new IllegalStateException("the module of " + field.getDeclaringClass().getName() + " does not open its"
-                    + " package. Add `opens` to its module-info.java", e);
+            throw new IllegalStateException("the module of " + field.getDeclaringClass().getName() + " does not"
+                    + " open its package. Add `opens` to its module-info.java", e);
         }
     }
 

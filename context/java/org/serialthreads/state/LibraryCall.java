@@ -77,7 +77,8 @@ final class LibraryCall {
         Value first = arguments[0];
         boolean isUtility = owner.startsWith("java.util.") && call.opcode == Instruction.CALL_STATIC;
         boolean isMutable = call.opcode == Instruction.CALL && Kinds.startsWith(owner, MUTABLE);
-        if (runsLambda(call) && call.descriptor.contains("Ljava/util/function/")) runLambda(flow, method, arguments, result);
+        boolean takesLambda = call.descriptor.contains("Ljava/util/function/");
+        if (takesLambda && runsLambda(call)) runLambda(flow, method, arguments, result);
         if (name.endsWith("OrDefault") || name.endsWith("Else")) result.from(arguments[arguments.length - 1]);
         if (name.equals("arraycopy")) {
             method.write(Sort.COPY, arguments[2], method.elementOf(first)).of(inputs);

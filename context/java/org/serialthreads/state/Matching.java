@@ -225,8 +225,8 @@ final class Matching {
         Nature nature = saved.shapes[node].codec.nature;
         taken.set(place, nature != Nature.WIRING);
         pinned.set(node, isPinned);
-        boolean isAsItIs = nature == Nature.WIRING || isPinned && nature == Nature.IMMUTABLE || tables.frozen.get(place);
-        if (isAsItIs) objects[node] = target.original(place);
+        boolean isAsItIs = nature == Nature.WIRING || isPinned && nature == Nature.IMMUTABLE;
+        if (isAsItIs || tables.frozen.get(place)) objects[node] = target.original(place);
         expand(node, place, (Layout) target.shapes[place]);
     }
 
@@ -332,8 +332,9 @@ final class Matching {
             if (fields[i] < 0) continue;
             int edge = saved.edgeOf(node, i), there = place == 0 ? 0 : fieldOf(place, fields[i]);
             int level = layout.levels[fields[i]];
-            if (layout.members[fields[i]] != null) level = within(node, level);
-            if (level == MUTABLE && there != 0 && holdsLibraryLambdaForGood(edge, layout.members[fields[i]])) level = FINAL;
+            Field member = layout.members[fields[i]];
+            if (member != null) level = within(node, level);
+            if (level == MUTABLE && there != 0 && holdsLibraryLambdaForGood(edge, member)) level = FINAL;
             if (fixed == null || !fixed.get(fields[i])) linkFrom(place, edge, there, level);
             else linkFixed(place, edge, there, tables.parts.get(place) ? ELEMENT : FINAL);
         }

@@ -229,7 +229,9 @@ final class MethodFlow {
     private Value call() {
         Value[] arguments = popArguments(at.descriptor, at.opcode == CALL);
         Object key = at.key();
-        boolean isKnown = flow.hasCodeFor(key) && (at.method() != null || at.opcode == CALL && !at.name.startsWith("<"));
+        // A call to the library's method may get to an override of the program's.
+        boolean isVirtual = at.opcode == CALL && !at.name.startsWith("<");
+        boolean isKnown = flow.hasCodeFor(key) && (at.method() != null || isVirtual);
         Value result = at.method() != null && isKnown ? value(Sort.FETCHED).of(arguments)
                 : LibraryCall.run(flow, this, at, arguments);
         if (!isKnown) return result;

@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.serialthreads.state.ClassFile.Variable;
 
-/** The code still uses a field that has moved to another class, so its value must not be dropped as a removed one's is. */
+/** The code still uses a field that has moved, so its value must not be dropped as a removed one's is. */
 final class MovedStatics {
     private MovedStatics() {}
 
@@ -68,7 +68,8 @@ final class MovedStatics {
         boolean wasStatic = shape.codec == Codecs.STATICS, isSameClass = shape.name.equals(Names.of(owner));
         if (!(wasStatic && field.is(Modifier.STATIC) || isSameClass)) return;
         matching.current = node;
-        String change = !isSameClass ? "the static field " + field.name + " has moved from " + shape + " to " + field.owner.name
+        String change = !isSameClass
+                ? "the static field " + field.name + " has moved from " + shape + " to " + field.owner.name
                 : "the field " + field + (wasStatic ? " is no longer static" : " has become static");
         throw new IllegalStateException(change + ". " + Binding.CURE);
     }

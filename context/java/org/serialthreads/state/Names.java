@@ -97,7 +97,9 @@ final class Names {
     /** Those of one name in a class, by that name. */
     static Map<String, List<String>> localClasses(Class<?> outer, String name) {
         List<String> names = new ArrayList<>();
-        for (String next; load(next = outer.getName() + "$" + (names.size() + 1) + name, outer.getClassLoader()) != null; ) {
+        while (true) {
+            String next = outer.getName() + "$" + (names.size() + 1) + name;
+            if (load(next, outer.getClassLoader()) == null) break;
             names.add(next);
         }
         return names.isEmpty() ? Collections.emptyMap() : Collections.singletonMap(name, names);

@@ -66,7 +66,8 @@ final class Program {
         }
         for (StackTraceElement caller : new Throwable().getStackTrace()) {
             for (Class<?> type : classes) {
-                if (areKin(type.getName(), caller.getClassName())) known.add(ClassFiles.find(caller.getClassName(), type));
+                String name = caller.getClassName();
+                if (areKin(type.getName(), name)) known.add(ClassFiles.find(name, type));
             }
         }
         known.removeAll(Collections.singleton(null));

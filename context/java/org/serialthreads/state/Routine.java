@@ -38,7 +38,7 @@ final class Routine {
         return name.startsWith("<");
     }
 
-    /** Whether the source has it. The rewriter's forms of a method are synthetic, and the original stays beside them. */
+    /** Whether the source has it. The rewriter's forms are synthetic, and the original stays beside them. */
     boolean isWritten() {
         return !is(ClassFile.SYNTHETIC) || is(ClassFile.BRIDGE) && !takesFrame();
     }

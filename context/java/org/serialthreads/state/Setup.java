@@ -106,6 +106,16 @@ final class Setup {
         return !inputs.vary && !isOpen ? Verdict.TABLE : isStored ? Verdict.UNSURE : Verdict.STATE;
     }
 
+    /** Whether nothing writes to the arrays in a field once they are in there. */
+    boolean isOnlyFilledAsMade(Variable field) {
+        for (int depth = 0; field.descriptor.charAt(depth) == '['; depth++) {
+            for (Value write : new Aliases(flow, flow.field(field), depth).writes) {
+                if (!isFresh(write)) return false;
+            }
+        }
+        return true;
+    }
+
     /** The lengths that the array so many elements deep in a field is made with. Empty if no such code is seen. */
     Set<Object> lengths(Variable field, int depth) {
         Set<Object> lengths = new LinkedHashSet<>();

@@ -16,10 +16,10 @@ class Shape {
     /** The descriptor of each primitive field. */
     final String primitives;
     private final int numberCount;
-    private final long[] marks;
+    /** As a file has them. */
+    private long[] marks, literals;
 
-    Shape(String kind, String name, Codec codec, String[] owners, String[] fields, String primitives, long[] marks) {
-        this.marks = marks;
+    Shape(String kind, String name, Codec codec, String[] owners, String[] fields, String primitives) {
         this.kind = kind;
         this.name = name;
         this.codec = codec;
@@ -34,8 +34,20 @@ class Shape {
         return marks;
     }
 
+    /** The hash of the array literal that a field starts with, or 0. */
+    long literal(int field) {
+        return literals[field];
+    }
+
+    final Shape with(long[] marks, long[] literals) {
+        this.marks = marks;
+        this.literals = literals;
+        return this;
+    }
+
+    /** That of a file, under another name. */
     final Shape named(String other) {
-        return new Shape(kind, other, codec, owners, fields, primitives, marks());
+        return new Shape(kind, other, codec, owners, fields, primitives).with(marks, literals);
     }
 
     final char descriptor(int field) {

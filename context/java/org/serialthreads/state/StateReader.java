@@ -122,13 +122,15 @@ final class StateReader {
         int count = count(MOST_FIELDS);
         require(primitives.length() <= count && consistsOf(primitives, "ZBCSIJFD"), "a field has no type");
         String[] owners = new String[count], fields = new String[count];
+        long[] literals = new long[count];
         for (int i = 0; i < count; i++) {
             owners[i] = text();
             fields[i] = text();
+            literals[i] = signed();
         }
         long[] marks = new long[count(MOST_FIELDS)];
         for (int i = 0; i < marks.length; i++) marks[i] = signed();
-        return new Shape(kind, name, Codecs.named(kind), owners, fields, primitives, marks);
+        return new Shape(kind, name, Codecs.named(kind), owners, fields, primitives).with(marks, literals);
     }
 
     private static boolean consistsOf(String text, String letters) {

@@ -87,6 +87,7 @@ final class StateWriter {
         for (int i = 0; i < shape.fields.length; i++) {
             text(shape.owners[i]);
             text(shape.fields[i]);
+            signed(shape.literal(i));
         }
         unsigned(shape.marks().length);
         for (long mark : shape.marks()) signed(mark);

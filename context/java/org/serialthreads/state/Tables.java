@@ -19,8 +19,8 @@ import org.serialthreads.state.Setup.Inputs;
 import org.serialthreads.state.Setup.Verdict;
 
 /**
- * Finds what the target has from its code, so that the state of another build does not overwrite it. As long as the code
- * that sets up the classes is as it was, there is nothing to find.
+ * Finds what the target has from its code, so that the state of another build does not overwrite it. As long as the
+ * code that sets up the classes is as it was, there is nothing to find.
  */
 final class Tables {
     /** The target's tables and what else of them is left as it is, and their objects that have a fixed field. */
@@ -32,7 +32,7 @@ final class Tables {
     private final Program program;
     private final Map<Shape, Boolean> edited = new IdentityHashMap<>();
     private final Map<Integer, BitSet> fixedFields = new HashMap<>();
-    /** The places that are the same object for the life of the machine, and the arrays that may or may not be tables. */
+    /** The places that have one object for the life of the machine, and the arrays that may or may not be tables. */
     private final BitSet firm = new BitSet(), unsure = new BitSet();
     /** The saved arrays whose lengths have been checked. */
     private final BitSet measured = new BitSet();
@@ -82,7 +82,7 @@ final class Tables {
         return fixedFields.isEmpty() ? null : fixedFields.get(place);
     }
 
-    /** Looks at the fields of a node that has been given its place, which may be 0. Throws if they cannot be restored. */
+    /** Looks at the fields of a node whose place is settled, and may be 0. Throws if they cannot be restored. */
     void look(int node, int place, Binding binding, boolean isFirm) {
         Shape shape = saved.shapes[node];
         Layout layout = binding.layout;
@@ -107,6 +107,9 @@ final class Tables {
             if (!isTableLike(saved, child) && !isTableLike(target, there) && !isConstant) continue;
             Inputs inputs = program.setup().inputs(field, isFirm);
             if (!isEdited && !inputs.hasArguments) continue;
+            // If such an array differs, then code that is not seen has written to it.
+            boolean hasSameLiteral = shape.literal(i) != 0 && shape.literal(i) == field.literal();
+            if (hasSameLiteral && isFixed && program.setup().isOnlyFilledAsMade(field)) continue;
             Spot spot = new Spot(there, field, 0, inputs);
             if (isFixed && place == 0 && isContainer(saved, child) && verdictOn(spot) == Verdict.TABLE) {
                 throw new IllegalStateException("this build may have another table " + field + ", and the target has no"
@@ -125,8 +128,9 @@ final class Tables {
 
     /** Whether it is a lambda or of an anonymous class, and no runnable. */
     static boolean isCode(Shape shape) {
-        return shape != null && !Arrays.asList(shape.fields).contains(Layout.THREAD) && (shape.codec == Codecs.LAMBDA
-                || Lambdas.isWoven(shape.name) || shape.marks().length >= Numbered.ORIGINS && Names.localName(shape.name) == null);
+        if (shape == null || Arrays.asList(shape.fields).contains(Layout.THREAD)) return false;
+        boolean isNumbered = shape.marks().length >= Numbered.ORIGINS && Names.localName(shape.name) == null;
+        return isNumbered || shape.codec == Codecs.LAMBDA || Lambdas.isWoven(shape.name);
     }
 
     private static boolean isTableLike(Graph graph, int node) {
@@ -183,9 +187,8 @@ final class Tables {
         for (int index = 0; index < layout.members.length; index++) {
             Field member = layout.members[index];
             Variable field = isLambda ? null : ClassFiles.of(member);
-            if (member == null || !layout.isBuilt() && !isLambda && (field == null || !program.setup().isGiven(field))) {
-                continue;
-            }
+            boolean isFixed = layout.isBuilt() || isLambda || field != null && program.setup().isGiven(field);
+            if (member == null || !isFixed) continue;
             fix(spot.place, index);
             if (index < layout.numberCount()) continue;
             int there = target.references[target.edgeOf(spot.place, index)];
@@ -208,8 +211,9 @@ final class Tables {
             boolean isRefused = known.contains(Setup.COMPUTED) ? isPaired && isFirm
                     : !known.isEmpty() && !known.contains(length);
             if (isRefused) {
-                throw new IllegalStateException("the array in " + spot.field + " had the length " + length + ", and this"
-                        + " build gives it " + (isPaired ? length(target, spot.place) : known) + ". " + Binding.CURE);
+                Object now = isPaired ? length(target, spot.place) : known;
+                throw new IllegalStateException("the array in " + spot.field + " had the length " + length
+                        + ", and this build gives it " + now + ". " + Binding.CURE);
             }
         }
         for (int item = 0; item < saved.itemCount(node); item++) {
@@ -234,9 +238,11 @@ final class Tables {
     private boolean differs(int node, int place) {
         if (!contents(saved, node).equals(contents(target, place))) return true;
         for (int item = 0; item < saved.itemCount(node) && !saved.shapes[node].codec.hashesKeys(); item++) {
-            int was = saved.references[saved.firstItem(node) + item], is = target.references[target.firstItem(place) + item];
+            int was = saved.references[saved.firstItem(node) + item];
+            int is = target.references[target.firstItem(place) + item];
             Layout layout = (Layout) target.shapes[is];
-            if (was == 0 || is == 0 || layout.hasVariables() || !Arrays.equals(saved.shapes[was].fields, layout.fields)) continue;
+            if (was == 0 || is == 0 || layout.hasVariables()) continue;
+            if (!Arrays.equals(saved.shapes[was].fields, layout.fields)) continue;
             for (int field = 0; field < layout.numberCount(); field++) {
                 if (saved.numberOf(was, field) != target.numberOf(is, field)) return true;
             }

@@ -18,7 +18,7 @@ final class UninitialisedCodec extends Codec {
     @Override
     void check(Node node, Object type) {
         if (Internals.isUninitialised((Class<?>) type)) return;
-        throw new IllegalStateException("the machine changes its static fields, but it had not been initialised when the"
-                + " state was captured. Give its Class as a root");
+        throw new IllegalStateException("the machine changes its static fields, but it had not been initialised when"
+                + " the state was captured. Give its Class as a root");
     }
 }

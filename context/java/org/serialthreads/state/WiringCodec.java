@@ -11,7 +11,8 @@ final class WiringCodec extends Codec {
     static IllegalStateException noMatch(Node node) {
         if (node.shape().name.equals(Layout.LIBRARY_LAMBDA)) {
             return new IllegalStateException("the JDK has made this lambda, so it must be in a field that only a"
-                    + " constructor assigns, of an object that the target has too. Move it there, or write it as a class of your own");
+                    + " constructor assigns, of an object that the target has too. Move it there, or write it as a"
+                    + " class of your own");
         }
         return new IllegalStateException("the " + node.shape() + " is wiring, and the target has none in its place."
                 + " Connect one first, or make the field transient");
