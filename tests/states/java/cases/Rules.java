@@ -252,7 +252,7 @@ public final class Rules {
 
     static final class Counter {
         int count() {
-            return ++Counters.count + ++Counters.HITS[0];
+            return ++Counters.count + ++Counters.HITS[0] + other.Tally.count++;
         }
     }
 

@@ -40,7 +40,9 @@ final class Capture extends Recorder {
         try {
             for (int size = 0; size < graph.size; finish()) {
                 size = graph.size;
-                for (Layout layout : written.findMore(classesWithCode())) census.note(graph.add(layout), layout.type);
+                // A restore meets the classes that its state names, and leaves the others alone.
+                List<Class<?>> users = isStrict ? classesWithCode() : new ArrayList<>();
+                for (Layout layout : written.findMore(users)) census.note(graph.add(layout), layout.type);
                 finish();
                 for (Field field : constants.findMore()) {
                     census.note(graph.add(Layout.ofStatic(field)), field.getDeclaringClass());

@@ -120,6 +120,7 @@ final class Layout extends Shape {
     private long[] findMarks() {
         if (type == null || type.isArray() || Kinds.isLibrary(type)) return new long[0];
         Numbered numbered = codec.nature == Codec.Nature.CONSTANT ? null : Numbered.of(type);
+        if (numbered != null && !numbered.hasFile()) return new long[0];
         boolean hasReferences = referenceCount() > 0 && members[numberCount()] != null;
         ClassFile file = hasReferences && !type.isSynthetic() ? ClassFiles.of(type) : null;
         long[] found = numbered != null ? numbered.marks(this) : new long[file == null ? 0 : 1];

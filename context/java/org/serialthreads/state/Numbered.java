@@ -83,6 +83,11 @@ final class Numbered {
         return null;
     }
 
+    /** If its loader gives no class files, it is known only by its name. */
+    boolean hasFile() {
+        return ClassFiles.of(host) != null;
+    }
+
     long[] marks(Layout layout) {
         long[] origins = isClass(sort) || body() == null ? new long[0] : Captures.origins(layout, body());
         long[] marks = new long[ORIGINS + origins.length];

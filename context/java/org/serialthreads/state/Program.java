@@ -32,17 +32,23 @@ final class Program {
         this.target = target;
         Census census = target.graph.census;
         loaders.add(census.loader != null ? census.loader : Thread.currentThread().getContextClassLoader());
-        for (Class<?> type : census.classes.keySet()) {
+        addDomains();
+    }
+
+    private void addDomains() {
+        for (Class<?> type : target.graph.census.classes.keySet()) {
             loaders.add(type.getClassLoader());
             domains.add(domain(type));
             addFieldTypes(Layout.ofStatics(type));
         }
         for (Layout layout : target.layouts.values()) addFieldTypes(layout);
-        for (int node = Graph.ROOTS; node < target.graph.size; node++) {
-            Layout layout = (Layout) target.graph.shapes[node];
-            if (layout.codec != Codecs.STATICS && layout.codec != Codecs.UNINITIALISED) continue;
-            domains.add(domain(layout.type));
-            addFieldTypes(layout);
+    }
+
+    /** Adds those of the classes whose static fields the target's code uses, and of what the restore has met since. */
+    private void addFurtherDomains() {
+        addDomains();
+        for (Class<?> type : target.classesWithCode()) {
+            for (ClassFile.Variable field : Reach.of(type).statics) domains.add(domain(field.owner.name));
         }
     }
 
@@ -151,7 +157,9 @@ final class Program {
         if (name.startsWith("java.")) return !name.startsWith("java.awt.");
         if (Kinds.isLibrary(type)) return name.startsWith("org.serialthreads.");
         if (type == ChainedRunnable.class) return true;
-        return domains.contains(domain(type)) || Kinds.startsWith(name, KOTLIN) || isRewritten(type);
+        if (domains.contains(domain(type)) || Kinds.startsWith(name, KOTLIN) || isRewritten(type)) return true;
+        addFurtherDomains();
+        return domains.contains(domain(type));
     }
 
     private static boolean isRewritten(Class<?> type) {

@@ -65,7 +65,7 @@ final class Renaming {
         if (end < 0 || sort == Sort.PLAIN && !name.contains(" as ")) return name;
         String outer = names.getOrDefault(name.substring(0, end), name.substring(0, end));
         Class<?> host = program.findIfAllowed(outer);
-        if (host == null || Kinds.isLibrary(host) || host.getClassLoader() == null) return name;
+        if (host == null || ClassFiles.of(host) == null) return name;
         Numbered found = Numbered.find(host, sort, shape);
         if (found == null) return name + LOST;
         return sort == Sort.PLAIN ? outer + "::" + found.name + name.substring(name.lastIndexOf(" as ")) : found.name;
