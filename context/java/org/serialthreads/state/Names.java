@@ -71,7 +71,8 @@ final class Names {
         return names;
     }
 
-    private static Map<String, List<String>> bySupertype(String outer, ClassLoader loader) {
+    /** The compiler's names of the anonymous classes in a class. */
+    static Map<String, List<String>> bySupertype(String outer, ClassLoader loader) {
         Map<String, List<String>> groups = new HashMap<>();
         for (int number = 1, lastFound = 0; number - lastFound <= LONGEST_GAP; number++) {
             Class<?> type = load(outer + "$" + number, loader);
@@ -84,6 +85,24 @@ final class Names {
             groups.computeIfAbsent(supertype.getName(), key -> new ArrayList<>()).add(type.getName());
         }
         return groups;
+    }
+
+    /** {@code Event} for the local class {@code a.Cia$2Event}, and null for any other. */
+    static String localName(String name) {
+        int start = name.lastIndexOf('$') + 1, end = start;
+        while (end < name.length() && Character.isDigit(name.charAt(end))) end++;
+        return start > 0 && end > start && end < name.length() ? name.substring(end) : null;
+    }
+
+    /** Those of one name in a class, by that name. */
+    static Map<String, List<String>> localClasses(Class<?> outer, String name) {
+        List<String> names = new ArrayList<>();
+        while (true) {
+            String next = outer.getName() + "$" + (names.size() + 1) + name;
+            if (load(next, outer.getClassLoader()) == null) break;
+            names.add(next);
+        }
+        return names.isEmpty() ? Collections.emptyMap() : Collections.singletonMap(name, names);
     }
 
     /** The class, not initialised, or null. */
