@@ -21,7 +21,7 @@ pub use host_build as build;
 pub use jdk_library::{Gap, JdkLibrary, OpenError, gaps};
 pub use strategies::{Builtin, Convention, Optimisations, Strategy, report};
 #[cfg(feature = "vm")]
-pub use tickweave_host::{Executor, Failure, RunOutcome, Snapshot, Status, ThreadId, include_java, vm};
+pub use tickweave_host::{Executor, Failure, RunOutcome, Snapshot, Status, ThreadId, include_java, include_jdk, vm};
 pub use transformer::{Archive, Change, Diagnostic, Files, Outcome, Overlay, Refusal, Rewriter, write_files};
 
 /// The method that a [`Strategy`] is asked about.

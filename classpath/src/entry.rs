@@ -94,13 +94,25 @@ impl Entry {
     }
 
     /// A guest chooses the name, and must not get out of the folder.
-    fn file(&self, name: &str) -> Option<PathBuf> {
-        let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        Some(self.path.join(name)).filter(|path| is_inside && path.is_file())
+    fn inside(&self, name: &str) -> Option<PathBuf> {
+        Path::new(name).components().all(|part| matches!(part, Component::Normal(_))).then(|| self.path.join(name))
     }
 
-    pub(crate) fn contains(&self, name: &str) -> bool {
+    fn file(&self, name: &str) -> Option<PathBuf> {
+        self.inside(name).filter(|path| path.is_file())
+    }
+
+    /// Whether it has a file of this name.
+    pub fn contains(&self, name: &str) -> bool {
         self.jar.as_ref().map_or_else(|| self.file(name).is_some(), |jar| jar.find(name).is_some())
+    }
+
+    /// Whether it has a folder of this name. A jar has only those that it lists.
+    pub fn has_folder(&self, name: &str) -> bool {
+        match &self.jar {
+            Some(jar) => jar.find(&format!("{name}/")).is_some(),
+            None => self.inside(name).is_some_and(|path| path.is_dir()),
+        }
     }
 
     /// The file of this name. It is an error if that has more than `limit` bytes.

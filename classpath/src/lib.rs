@@ -20,8 +20,8 @@ pub use window::Window;
 /// The newest Java release that tickweave rewrites and runs.
 pub const NEWEST_RELEASE: u16 = 25;
 
-/// Among the files that a build script embeds, those of a [`ClassLibrary`] are in this folder.
-pub const EMBEDDED_LIBRARY: &str = "META-INF/tickweave-library/";
+/// An empty file of this name is among the embedded classes of a guest that has been built for a JDK's library.
+pub const NEEDS_JDK: &str = "META-INF/tickweave-needs-jdk";
 
 /// What the embedded VM can run on in place of its core library.
 ///

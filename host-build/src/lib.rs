@@ -6,7 +6,7 @@
 //! tickweave::build::Java::new("java").build();
 //! ```
 //!
-//! The program then gets the classes from `include_java!`.
+//! The program then gets the classes from `include_java!`, and any of the JDK's from `include_jdk!`.
 
 use std::{
     env,
@@ -15,7 +15,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use classpath::{ClassPath, EMBEDDED_LIBRARY, NEWEST_RELEASE};
+use classpath::{ClassPath, NEEDS_JDK, NEWEST_RELEASE};
 use context::RUNTIME_CLASSES;
 use core_library::CORE_LIBRARY;
 use javac::{Javac, Jdk};
@@ -61,8 +61,8 @@ impl Java {
         self
     }
 
-    /// Embeds the part of the JDK's class library that the guest may reach, which it then runs on in place of the core
-    /// library. Those classes come under the JDK's licence.
+    /// Embeds the part of the JDK's class library that the guest may reach. It runs on that in place of the core
+    /// library, once the host has passed `include_jdk!()` to `Builder::library`. Those classes come under the JDK's licence.
     pub fn jdk_library(mut self) -> Self {
         self.of_jdk.get_or_insert_default();
         self
@@ -92,9 +92,9 @@ impl Java {
     }
 
     fn build_in(self, out_dir: &Path) -> Result<(), Box<dyn Error>> {
-        let [work, output] = [format!("{}-work", self.name), self.name].map(|name| out_dir.join(name));
+        let [output, work, of_jdk] = ["", "-work", "-jdk"].map(|suffix| out_dir.join(self.name.clone() + suffix));
         let (runtime, classes) = (work.join("runtime.jar"), work.join("classes"));
-        for folder in [&work, &output].into_iter().filter(|folder| folder.exists()) {
+        for folder in [&work, &output, &of_jdk].into_iter().filter(|folder| folder.exists()) {
             fs::remove_dir_all(folder)?;
         }
         fs::create_dir_all(&classes)?;
@@ -120,10 +120,6 @@ impl Java {
         }
         self.rewriter.without_jdk().rewrite(&[vec![classes], self.libraries].concat(), &output)?;
         fs::remove_file(output.join(transformer::RECORD))?;
-        let reserved = output.join(EMBEDDED_LIBRARY);
-        if reserved.exists() {
-            return Err(format!("a library or resource has files in {EMBEDDED_LIBRARY}, which is for the JDK's").into());
-        }
         let guest = ClassPath::open([&output, &work.join("runtime.jar")], NEWEST_RELEASE);
         let library = self.of_jdk.as_ref().map(|_| JdkLibrary::open(jdk.home())).transpose()?;
         report_gaps(&guest, library.as_ref(), &work.join("missing.txt"))?;
@@ -131,10 +127,16 @@ impl Java {
             println!("cargo::rerun-if-env-changed=JAVA_HOME");
             println!("cargo::rerun-if-changed={}", jdk.home().join("release").display());
             for (name, bytes) in jdk_library::bundle(&guest, &library, &further)? {
-                let target = reserved.join(name);
-                fs::create_dir_all(target.parent().unwrap_or(&reserved))?;
+                let target = of_jdk.join(name);
+                fs::create_dir_all(target.parent().unwrap_or(&of_jdk))?;
                 fs::write(target, bytes)?;
             }
+            javac::embed(&of_jdk)?;
+            fs::create_dir_all(output.join("META-INF"))?;
+            fs::write(output.join(NEEDS_JDK), "")?;
+        } else {
+            let refusal = r#"compile_error!("include_jdk! needs Java::jdk_library() in build.rs")"#;
+            fs::write(of_jdk.with_extension("rs"), refusal)?;
         }
         Ok(javac::embed(&output)?)
     }
@@ -165,7 +167,7 @@ mod tests {
         fs::write(sources.join("Price.java"), "class Price { Object one() { return java.math.BigDecimal.ONE; } }")
             .unwrap();
         let missing = || fs::read_to_string(out.join("java-work/missing.txt")).unwrap();
-        let has = |class: &str| out.join(format!("java/{EMBEDDED_LIBRARY}{class}.class")).exists();
+        let has = |class: &str| out.join(format!("java-jdk/{class}.class")).exists();
 
         Java::new(&sources).build_in(out).unwrap();
         assert_eq!(missing(), "java.math.BigDecimal, used by Price.one\n");

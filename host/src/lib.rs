@@ -23,3 +23,17 @@ macro_rules! include_java {
         FILES
     }};
 }
+
+/// The classes of the JDK that `tickweave::build::Java::jdk_library` has chosen, for
+/// [`Builder::library`](crate::vm::Builder::library). It takes the same name as [`include_java!`].
+#[macro_export]
+macro_rules! include_jdk {
+    () => {
+        $crate::include_jdk!("java")
+    };
+    ($name:literal) => {{
+        static FILES: $crate::vm::Embedded = include!(concat!(env!("OUT_DIR"), "/", $name, "-jdk.rs"));
+        // SAFETY: the build script has filled that table from a `JdkLibrary`, and from nothing else.
+        unsafe { $crate::vm::EmbeddedLibrary::new(FILES) }
+    }};
+}

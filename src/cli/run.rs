@@ -4,7 +4,7 @@ use clap::Args;
 use jdk_library::Needs;
 use tickweave::{
     ClassPath, JdkLibrary, NEWEST_RELEASE, RUNTIME_CLASSES,
-    vm::{Access, Builder, Error, Jit, Vm},
+    vm::{Access, Builder, Error, Jit, Vm, guest_path},
 };
 
 use super::{
@@ -129,6 +129,9 @@ impl Run {
             .property("java.class.path", searched)
             .assertions(self.enable_assertions)
             .stdin(io::stdin());
+        for (name, folder) in [("user.dir", env::current_dir().ok()), ("user.home", env::home_dir())] {
+            builder = folder.into_iter().fold(builder, |builder, folder| builder.property(name, guest_path(&folder)));
+        }
         for property in &self.properties {
             let (name, value) = property.split_once('=').unwrap_or((property, ""));
             builder = builder.property(name, value);

@@ -6,22 +6,24 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use classpath::EMBEDDED_LIBRARY;
+use classpath::NEEDS_JDK;
 use tickweave::{
     ClassPath, JdkLibrary, NEWEST_RELEASE,
-    vm::{Access, Embedded, Vm},
+    vm::{Access, Embedded, EmbeddedLibrary, Vm, guest_path},
 };
 
 use crate::support::{Project, jdks, repository};
 
-const PROGRAMS: [&str; 3] = ["Annotated", "Everyday", "Stored"];
+const PROGRAMS: [&str; 5] = ["Annotated", "Everyday", "Linked", "Loaded", "Stored"];
 
 /// What a build script would embed of the JDK for these classes.
-fn bundle(project: &Project, classes: &Path) -> Embedded {
+#[expect(unsafe_code)]
+fn bundle(project: &Project, classes: &Path) -> EmbeddedLibrary {
     let library = JdkLibrary::open(project.jdk.home()).unwrap();
     let files = jdk_library::bundle(&ClassPath::open([classes], NEWEST_RELEASE), &library, &[]).unwrap();
-    let leak = |(name, bytes): (String, Vec<u8>)| (&*format!("{EMBEDDED_LIBRARY}{name}").leak(), &*bytes.leak());
-    files.into_iter().map(leak).collect::<Vec<_>>().leak()
+    let leak = |(name, bytes): (String, Vec<u8>)| (&*name.leak(), &*bytes.leak());
+    // SAFETY: they are a `JdkLibrary`'s, in the order of a `BTreeMap`.
+    unsafe { EmbeddedLibrary::new(files.into_iter().map(leak).collect::<Vec<_>>().leak()) }
 }
 
 #[test]
@@ -37,7 +39,7 @@ fn programs_print_what_they_do_on_hotspot() {
             assert_eq!(project.succeeds(&format!("run -cp classes --dir files {program} files")), expected);
 
             let printed = fs::File::create(project.path("printed")).unwrap();
-            let builder = Vm::builder().embedded(embedded).class_path(&classes).dir(&files, Access::ReadWrite);
+            let builder = Vm::builder().library(embedded).class_path(&classes).dir(&files, Access::ReadWrite);
             let mut vm = builder.stdout(printed).stderr(std::io::sink()).build().unwrap();
             vm.run_main(program, &[files.to_str().unwrap()]).unwrap_or_else(|error| panic!("{error}"));
             assert_eq!(String::from_utf8(project.read("printed")).unwrap(), expected);
@@ -45,10 +47,22 @@ fn programs_print_what_they_do_on_hotspot() {
     }
 }
 
+#[test]
+fn embedded_files_never_stand_in_for_the_library() {
+    const FORGED: Embedded =
+        &[("META-INF/tickweave-library/java/lang/String.class", b"?"), ("java/lang/String.class", b"?")];
+    let mut vm = Vm::builder().embedded(FORGED).build().unwrap();
+    assert_eq!(vm.call_static::<String>("java.lang.String", "valueOf", (7,)).unwrap(), "7");
+
+    let error = Vm::builder().embedded(&[(NEEDS_JDK, b"")]).build().err().unwrap();
+    assert!(error.to_string().contains("include_jdk!"), "{error}");
+}
+
 const COPY: &str = r#"
 public class Copy {
     public static void main(String[] args) throws Exception {
         if (args[0].equals("io")) new java.io.FileInputStream(args[1]).transferTo(new java.io.FileOutputStream(args[2]));
+        else if (args[0].equals("link")) java.nio.file.Files.createLink(java.nio.file.Path.of(args[2]), java.nio.file.Path.of(args[1]));
         else java.nio.file.Files.copy(java.nio.file.Path.of(args[1]), java.nio.file.Path.of(args[2]));
     }
 }"#;
@@ -75,6 +89,10 @@ fn a_guest_has_only_the_granted_folders() {
         project.succeeds(&format!("{run} roms/game saves/{api}"));
         assert_eq!(project.read(&format!("saves/{api}")), b"roms/game");
     }
+    // A hard link would make a file writable.
+    project
+        .refuses("run -cp classes --read-dir roms --dir saves Copy link roms/game saves/new", &["Permission denied"]);
+    project.succeeds("run -cp classes --dir saves Copy link saves/old saves/link2");
     assert!(["saves/new", "roms/new", "private/new"].iter().all(|name| !project.path(name).exists()));
     project.refuses("run -cp classes --dir nowhere Copy", &["cannot grant the folder nowhere"]);
     project.refuses("run -cp classes --dir . --read-dir roms Copy", &["roms is to be read-only"]);
@@ -88,6 +106,7 @@ fn two_dots_after_a_link_lead_to_the_parent_of_its_target() {
     import java.nio.file.*;
     public class Dots {
         public static void main(String[] args) throws Exception {
+            System.out.println(Files.readSymbolicLink(Path.of("saves/link")));
             for (String name : args) {
                 System.out.println(new java.io.File(name).getCanonicalPath());
                 if (Files.exists(Path.of(name))) System.out.println(Path.of(name).toRealPath());
@@ -103,8 +122,8 @@ fn two_dots_after_a_link_lead_to_the_parent_of_its_target() {
     let names = "saves/link/../game saves/link/../new saves/link/../../game saves/link/../.. saves/old/./../.. saves/link/../../..";
     let here = project.path(".").canonicalize().unwrap();
     let output = project.succeeds(&format!("run -cp classes --read-dir saves Dots {names}"));
-    let expected = "@/saves/old/game @/saves/old/game saves/old/game @/saves/old/new @/saves/game @/saves/game saves/game \
-                    @/saves @/saves @ @ @ @";
+    let expected = "old/first @/saves/old/game @/saves/old/game saves/old/game @/saves/old/new @/saves/game @/saves/game \
+                    saves/game @/saves @/saves @ @ @ @";
     assert_eq!(output.replace(here.to_str().unwrap(), "@").lines().collect::<Vec<_>>().join(" "), expected);
 }
 
@@ -114,6 +133,23 @@ fn another_locale_chooses_the_jdk() {
     let source = r#"class Main { public static void main(String[] args) { System.out.printf("%,.2f", 1234.5); } }"#;
     project.compile("classes", &[], &[("Main", source)]);
     assert_eq!(project.succeeds("run -cp classes -Duser.language=de Main"), "1.234,50");
+}
+
+#[test]
+fn both_libraries_know_the_folders_and_the_exact_time() {
+    let project = Project::new();
+    let source = r#"
+    class Main {
+        static int nanos() { return java.time.Instant.now().getNano(); }
+        public static void main(String[] args) { System.out.print(System.getProperty("user.dir")); }
+    }"#;
+    project.compile("classes", &[], &[("Main", source)]);
+    let here = project.path(".").canonicalize().unwrap();
+    for (name, builder) in [("core", Vm::builder()), ("jdk", Vm::builder().library(JdkLibrary::find().unwrap()))] {
+        assert_eq!(project.succeeds(&format!("run -cp classes --library {name} Main")), guest_path(&here));
+        let builder = builder.class_path(project.path("classes")).clock(UNIX_EPOCH + Duration::new(1 << 34, 1_200));
+        assert_eq!(builder.build().unwrap().call_static::<i32>("Main", "nanos", ()).unwrap(), 1_200);
+    }
 }
 
 const DICE: &str = r#"

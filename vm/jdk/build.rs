@@ -24,7 +24,7 @@ fn main() {
             .source(sources)
             .source(&expanded)
             .options([module])
-            .options(["--add-modules=java.prefs", "--add-reads=java.base=java.prefs"])
+            .options(["--add-modules=java.prefs,java.management", "--add-reads=java.base=java.prefs,java.management"])
             .options([
                 "-source",
                 "17",

@@ -32,5 +32,5 @@ pub use api::{
 pub use classpath::ClassLibrary;
 pub use heap::HeapStats;
 pub use jit::Jit;
-pub use link::{CORE_LIBRARY, Embedded};
-pub use runtime::Access;
+pub use link::{CORE_LIBRARY, Embedded, EmbeddedLibrary};
+pub use runtime::{Access, guest_path};

@@ -29,6 +29,7 @@ public class Everyday {
         SimpleDateFormat dates = new SimpleDateFormat("yyyy-MMM-dd HH:mm zzz", Locale.US);
         dates.setTimeZone(TimeZone.getTimeZone("America/New_York"));
         System.out.println(dates.format(new Date(1L << 40)) + " " + String.format(Locale.US, "%tF %a %,.2f", time, 0.5, 1e6));
+        System.out.println(new GregorianCalendar(1500, 1, 29).get(Calendar.DAY_OF_WEEK) + " " + Arrays.stream(Locale.class.getDeclaredClasses()).map(Class::getName).anyMatch("java.util.Locale$IsoCountryCode"::equals));
         System.out.println(new DecimalFormat("#,##0.00", DecimalFormatSymbols.getInstance(Locale.US)).format(12345.675));
         System.out.println(NumberFormat.getCurrencyInstance(Locale.US).format(3) + new MessageFormat(" {0,choice,1#one|1<many}", Locale.US).format(new Object[] {2}));
         System.out.println(URI.create("http://a/b/c?q").resolve("../d%20e").toURL() + " " + UUID.nameUUIDFromBytes(new byte[3]) + " " + UUID.randomUUID().version());

@@ -2,7 +2,7 @@ import java.io.*;
 import java.nio.*;
 import java.nio.channels.*;
 import java.nio.file.*;
-import java.nio.file.attribute.DosFileAttributeView;
+import java.nio.file.attribute.*;
 import java.security.MessageDigest;
 import java.util.*;
 import java.util.zip.*;
@@ -25,7 +25,17 @@ public class Stored {
         }
         try (FileChannel channel = FileChannel.open(text)) {
             ByteBuffer bytes = ByteBuffer.allocateDirect(4).order(ByteOrder.LITTLE_ENDIAN);
-            System.out.println(channel.read(bytes, 5) + " " + bytes.getInt(0));
+            System.out.println(channel.read(bytes, 5) + " " + bytes.getInt(0) + " " + bytes.isDirect());
+        }
+        // Windows deletes no file that is mapped, and opens no folder.
+        if (!System.getProperty("os.name").startsWith("Windows")) {
+            try (FileChannel channel = FileChannel.open(text); FileChannel parent = FileChannel.open(folder)) {
+                parent.force(true);
+                System.out.println(channel.map(FileChannel.MapMode.READ_ONLY, 1, 8).getLong());
+            }
+            Files.setPosixFilePermissions(text, PosixFilePermissions.fromString("rw-r-----"));
+            text.toFile().setExecutable(true);
+            System.out.println(new TreeSet<>(Files.getPosixFilePermissions(text)) + " " + Files.isExecutable(text) + " " + (Files.getOwner(text) != null));
         }
         try (FileChannel channel = FileChannel.open(text, StandardOpenOption.WRITE); FileLock lock = channel.tryLock()) {
             System.out.println(lock.isValid() + " " + Files.getFileAttributeView(text, DosFileAttributeView.class).readAttributes().isReadOnly());
@@ -51,6 +61,14 @@ public class Stored {
             Save save = (Save) in.readObject();
             System.out.println(save.name() + Arrays.toString(save.cells()) + save.marks() + in.readObject());
         }
+        for (Object own : List.of(new StringBuilder("tick"), new StringBuffer("tock"), String.class, Class.class, String.CASE_INSENSITIVE_ORDER,
+                new java.util.concurrent.atomic.AtomicLongArray(1))) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            new ObjectOutputStream(bytes).writeObject(own);
+            Object copy = new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+            System.out.println(HexFormat.of().formatHex(bytes.toByteArray()) + " " + (copy == own ? "same" : copy));
+        }
+        System.out.println(Files.probeContentType(text) + " " + (text.toFile().getUsableSpace() > 0) + " " + (Files.getFileStore(text).getTotalSpace() > 0));
         try (ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(archive))) {
             out.putNextEntry(new ZipEntry("in/notes.txt"));
             Files.copy(text, out);

@@ -12,7 +12,10 @@ use globset::GlobBuilder;
 
 use crate::{
     JdkLibrary, PATCHES,
+    by_name::lists_members,
+    classes::is_runtime,
     library::{HOME_FILES, SERVICES, is_tied_to_the_vm},
+    needs::is_rare_charset,
     reach::Reach,
 };
 
@@ -30,6 +33,11 @@ const COMPANIONS: &[(&str, &str)] = &[
         "{java/util/logging/{Console,File}Handler,sun/util/logging/resources/logging}.class",
     ),
     ("jdk/internal/icu/impl/ICUBinary", "jdk/internal/icu/impl/data/*"),
+    // A style sheet is compiled to calls of these.
+    (
+        "com/sun/org/apache/xalan/internal/xsltc/compiler/XSLTC",
+        "com/sun/org/apache/xalan/internal/xsltc/{dom,runtime}/*",
+    ),
     ("sun/nio/cs/StandardCharsets", "sun/nio/cs/{ISO_8859_,MS125,IBM,KOI8,UTF_}*"),
     ("sun/text/RuleBasedBreakIterator", "sun/text/resources/{Word,Line,Sentence}BreakIteratorData"),
     (
@@ -73,6 +81,11 @@ pub fn bundle(
             return Err(format!("the JDK has no class that matches {pattern}").into());
         }
     }
+    let of_guest: Vec<_> = reach.classes.loaded.values().flatten().filter(|class| class.is_guest).cloned().collect();
+    let of_guest = || of_guest.iter().map(|class| &class.file).filter(|class| !is_runtime(&class.name));
+    if of_guest().flat_map(|class| class.pool.strings()).any(|text| is_unusual_charset(&text)) {
+        add(&mut reach, "sun/nio/cs/*")?;
+    }
     let mut waiting = COMPANIONS.to_vec();
     loop {
         reach.finish();
@@ -82,9 +95,16 @@ pub fn bundle(
             add(&mut reach, pattern)?;
         }
         reach.add_serial_hooks();
+        for class in std::mem::take(&mut reach.unguessed) {
+            reach.add_named_by(&class.file);
+        }
         if reach.size() == size {
             break;
         }
+    }
+
+    if of_guest().flat_map(|class| class.pool.methods()).any(|method| lists_members(&method)) {
+        reach.add_declared_types();
     }
 
     // A class that could not be read is tried again below, which then reports why.
@@ -101,9 +121,16 @@ pub fn bundle(
     Ok(files.into_iter().filter_map(read).collect::<Result<_, _>>()?)
 }
 
+/// Whether the text may name a charset that is not among the companions.
+fn is_unusual_charset(text: &str) -> bool {
+    let usual = ["iso-8859", "iso8859", "windows-125", "cp125", "koi8", "utf"];
+    is_rare_charset(text) && !usual.iter().any(|start| text.to_ascii_lowercase().starts_with(start))
+}
+
 /// The VM makes instances of its own classes and of exceptions, and generates calls of their methods. A host calls the
 /// methods of common interfaces on what a guest gives it.
 fn add_what_the_vm_uses(reach: &mut Reach<'_>) -> classfile::Result<()> {
+    reach.add_class("java/lang/invoke/Bootstrapping", |_| true);
     for (_, bytes) in CORE_LIBRARY {
         let class = Class::parse(bytes)?;
         let name = class.name.as_str();

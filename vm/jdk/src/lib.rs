@@ -5,6 +5,7 @@
 //! `inert.rs` lists the methods that are emptied.
 
 mod bundle;
+mod by_name;
 mod classes;
 mod inert;
 mod library;

@@ -70,10 +70,13 @@ const TIED_TO_THE_VM: &[&str] = &[
 /// What cannot work without a network, a display or native code. It would be a quarter of what a host embeds.
 const LEFT_OUT: &[&str] = &[
     "com/sun/java/swing/",
-    "com/sun/jmx/remote/",
+    "com/sun/jmx/remote/internal/",
+    "com/sun/jmx/remote/protocol/",
     "com/sun/jndi/",
+    "com/sun/management/internal/",
     "com/sun/security/sasl/",
     "javax/swing/plaf/",
+    "jdk/management/jfr/",
     "org/jcp/",
     "sun/awt/X11",
     "sun/font/",

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The JVM calls the methods of these classes for `invokedynamic`. The embedded VM does their work itself.
-const BOOTSTRAPS: [&str; 4] = [
+pub(crate) const BOOTSTRAPS: [&str; 4] = [
     "java/lang/invoke/LambdaMetafactory",
     "java/lang/invoke/StringConcatFactory",
     "java/lang/runtime/ObjectMethods",
@@ -100,7 +100,7 @@ fn has_rare_conversion(format: &str) -> bool {
     format.split('%').skip(1).any(|rest| rest.trim_start_matches(is_modifier).starts_with(['t', 'T', 'a', 'A']))
 }
 
-fn is_rare_charset(text: &str) -> bool {
+pub(crate) fn is_rare_charset(text: &str) -> bool {
     let families = [
         "windows-",
         "cp",

@@ -17,7 +17,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     JdkLibrary, PATCHES,
     classes::{Classes, Loaded, is_runtime},
-    find_embedded, patches_of,
+    find_embedded,
+    needs::BOOTSTRAPS,
+    patches_of,
 };
 
 /// Serialisation calls these by reflection.
@@ -67,6 +69,9 @@ pub(crate) struct Reach<'a> {
     /// Methods, by their classes and indexes.
     reached: FxHashSet<(Text, usize)>,
     pending: VecDeque<(Rc<Loaded>, usize, Option<Text>)>,
+    /// The classes that have a method reached, whose constants have not been guessed at.
+    pub unguessed: Vec<Rc<Loaded>>,
+    with_code: FxHashSet<Text>,
     initialized: FxHashSet<Text>,
     instantiated: FxHashSet<Text>,
     /// By type: the ancestries of the instantiated classes that have it, and the virtual calls on it.
@@ -83,6 +88,8 @@ impl<'a> Reach<'a> {
             services: BTreeSet::new(),
             reached: FxHashSet::default(),
             pending: VecDeque::new(),
+            unguessed: Vec::new(),
+            with_code: FxHashSet::default(),
             initialized: FxHashSet::default(),
             instantiated: FxHashSet::default(),
             instances: FxHashMap::default(),
@@ -159,6 +166,9 @@ impl<'a> Reach<'a> {
                     if site.bootstrap.member.owner == "java/lang/invoke/LambdaMetafactory" {
                         self.instantiate(&descriptor::class_name(descriptor::result(&site.descriptor)).into());
                     }
+                    if !BOOTSTRAPS.contains(&&*site.bootstrap.member.owner) {
+                        self.call(&site.bootstrap.member, false);
+                    }
                     site.arguments.iter().for_each(|argument| self.use_constant(argument));
                 }
                 _ => {}
@@ -189,6 +199,10 @@ impl<'a> Reach<'a> {
                     &handle.member,
                     matches!(handle.kind, ReferenceKind::InvokeVirtual | ReferenceKind::InvokeInterface),
                 );
+            }
+            Constant::Dynamic(dynamic) => {
+                self.call(&dynamic.bootstrap.member, false);
+                dynamic.arguments.iter().for_each(|argument| self.use_constant(argument));
             }
             _ => {}
         }
@@ -308,6 +322,7 @@ impl<'a> Reach<'a> {
         }
         if self.reached.insert((class.file.name.clone(), index)) {
             self.pending.push_back((class.clone(), index, self.origin.user.clone()));
+            self.unguessed.extend(self.with_code.insert(class.file.name.clone()).then(|| class.clone()));
         }
     }
 
@@ -318,7 +333,7 @@ impl<'a> Reach<'a> {
 }
 
 /// What code calls on a class that it has loaded by name.
-fn is_reflective_entry(method: &Method) -> bool {
+pub(crate) fn is_reflective_entry(method: &Method) -> bool {
     method.name == "<init>" || method.is_static() && matches!(&*method.name, "provider" | "getInstance")
 }
 

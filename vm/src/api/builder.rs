@@ -6,12 +6,12 @@ use std::{
     time::SystemTime,
 };
 
-use classpath::{ClassLibrary, ClassPath, NEWEST_RELEASE};
+use classpath::{ClassLibrary, ClassPath, NEEDS_JDK, NEWEST_RELEASE};
 
 use super::{Error, Result, Vm};
 use crate::{
     jit::{self, Jit},
-    link::{Embedded, EmbeddedLibrary, Source},
+    link::{Embedded, Source},
     machine::Settings,
     runtime::{self, Access, Clock, Host},
 };
@@ -81,13 +81,10 @@ impl Builder {
             return self.files(files.iter().copied());
         }
         self.sources.push(Source::Embedded(files));
-        match EmbeddedLibrary::among(files) {
-            Some(library) => self.library(library),
-            None => self,
-        }
+        self
     }
 
-    /// Runs on this class library, such as a `tickweave::JdkLibrary`, in place of the core library.
+    /// Runs on this class library in place of the core library: that of `include_jdk!`, or a `tickweave::JdkLibrary`.
     pub fn library(mut self, library: impl ClassLibrary + 'static) -> Self {
         self.library = Some(Box::new(library));
         self
@@ -231,6 +228,13 @@ impl Builder {
         {
             let source = io::Error::new(skipped.source.kind(), skipped.source.to_string());
             return Err(Error::ClassPath { path: skipped.path.clone(), source });
+        }
+        let needs_jdk =
+            |source: &Source| matches!(source, Source::Embedded(_)) && !source.origins(NEEDS_JDK).is_empty();
+        if library.is_none() && sources.iter().any(needs_jdk) {
+            return Err(Error::Usage(
+                "the guest has been built with Java::jdk_library. Add .library(include_jdk!()) to the builder".into(),
+            ));
         }
         sources.splice(..0, library.map(Source::Library));
         Vm::boot(settings, sources, host)

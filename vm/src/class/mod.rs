@@ -32,6 +32,8 @@ use crate::heap::{Shape, Static, Storage};
 pub(crate) const STRING: &str = "java/lang/String";
 /// Its instances are arrays of words that only native methods can see.
 pub(crate) const OPAQUE: &str = "jdk/internal/misc/Opaque";
+/// This and a number follow the name of a class that a guest's loader has defined, if another class has that name.
+const RENAMED: char = '\u{1}';
 /// The depth of superclasses up to which a type check is one comparison.
 pub(crate) const DISPLAY: usize = 8;
 
@@ -350,7 +352,9 @@ compared_by_address!(Class Method);
 /// The name as `Class.getName` gives it.
 impl fmt::Display for Class {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name.dotted())
+        // Reflection checks access by the package in this name, so that stays exact.
+        let (package, own) = self.name.split_at(self.name.rfind('/').unwrap_or_default());
+        f.write_str(&(package.to_owned() + &as_written(own)).replace('/', "."))
     }
 }
 
@@ -375,5 +379,13 @@ impl fmt::Debug for Method {
 /// A method as Java source declares it: `int p.C.m(long, java.lang.String)`.
 pub(crate) fn signature(owner: &str, name: &str, method: &str) -> String {
     let parameters: Vec<_> = descriptor::parameters(method).map(type_name).collect();
-    format!("{} {}.{name}({})", type_name(descriptor::result(method)), owner.replace('/', "."), parameters.join(", "))
+    let (result, owner) = (type_name(descriptor::result(method)), owner.replace('/', "."));
+    as_written(&format!("{result} {owner}.{name}({})", parameters.join(", ")))
+}
+
+/// A text in which each class has the name that its file gives it.
+fn as_written(text: &str) -> String {
+    let mut parts = text.split(RENAMED);
+    let start = parts.next().unwrap_or_default().to_owned();
+    parts.fold(start, |done, part| done + part.trim_start_matches(|c: char| c.is_ascii_digit()))
 }

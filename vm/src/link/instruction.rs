@@ -2,7 +2,7 @@
 
 use classfile::{Constant, FieldOp, Insn, InvokeKind, Member, OBJECT};
 
-use super::{LinkError, Linker, resolve::INCOMPATIBLE};
+use super::{LinkError, Linker, dynamic::NEEDS_JDK, resolve::INCOMPATIBLE};
 use crate::{
     class::{Class, Method},
     ir::{CallSite, Inst, Linked, NEW_STRING, Operand, Unlinked},
@@ -47,8 +47,11 @@ impl Linker {
             Insn::InstanceOf(name) => {
                 Inst::InstanceOf { dst, object: unlinked.reg(0), class: self.resolve_class(user, name)? }
             }
+            Insn::Const(constant) if self.library().is_some() => {
+                return Ok(self.direct_call(unlinked, self.link_constant(user, constant)?));
+            }
             other => {
-                let message = format!("the embedded VM has no method handles or dynamic constants: {other} in {user}");
+                let message = format!("cannot link `{other}` in {user}: {NEEDS_JDK}");
                 return Err(LinkError::new("java/lang/BootstrapMethodError", message));
             }
         };

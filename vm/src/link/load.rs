@@ -75,20 +75,27 @@ impl Linker {
         }
     }
 
-    /// Defines a class for a guest's class loader. All loaders share one set of names.
-    pub fn define_for_guest(&self, name: Option<&str>, bytes: &[u8]) -> Result<&'static Class, LinkError> {
+    /// Whether there is or has been a class of this name, so that a guest's class loader cannot have the name.
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.loaded(name).is_some()
+            || self.missing.borrow().failures.contains_key(name)
+            || self.origins(&format!("{name}.class")).next().is_some()
+    }
+
+    /// Defines a class for a guest's class loader, which has chosen a name that is free.
+    pub fn define_for_guest(&self, bytes: &[u8]) -> Result<&'static Class, LinkError> {
         let malformed = |error: classfile::Error| LinkError::new("java/lang/ClassFormatError", error.to_string());
-        let own_name = classfile::Outline::parse(bytes).map_err(malformed)?.name().into_owned();
-        let name = name.unwrap_or(&own_name);
-        if is_core_name(name) {
+        let name = classfile::Outline::parse(bytes).map_err(malformed)?.name().into_owned();
+        if is_core_name(&name) {
             return Err(LinkError::new("java/lang/SecurityException", format!("Prohibited package name: {name}")));
         }
-        if self.loaded(name).is_some() || self.missing.borrow().failures.contains_key(name) {
-            let message =
-                format!("the name {name} is in use, and on the embedded VM all class loaders share their names");
-            return Err(LinkError::new("java/lang/LinkageError", message));
+        if self.is_taken(&name) {
+            return Err(LinkError::new(
+                "java/lang/LinkageError",
+                format!("attempted duplicate class definition for {name}"),
+            ));
         }
-        self.define(name, bytes)
+        self.define(&name, bytes)
     }
 
     fn define(&self, name: &str, bytes: &[u8]) -> Result<&'static Class, LinkError> {

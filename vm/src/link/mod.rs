@@ -16,10 +16,10 @@ mod verify;
 
 use std::cell::{OnceCell, RefCell};
 
-use classfile::Text;
+use classfile::{Constant, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use source::{CORE_LIBRARY, Embedded};
-pub(crate) use source::{EmbeddedLibrary, Source};
+pub use source::{CORE_LIBRARY, Embedded, EmbeddedLibrary};
+pub(crate) use source::{Origin, Source};
 
 use crate::{
     class::{Class, Method, MethodId, Registry, STRING, SideTable},
@@ -78,6 +78,8 @@ pub(crate) struct Linker {
     /// The classes of a JDK whose packages a guest may have too, such as `javax/xml`.
     of_library: RefCell<FxHashSet<Text>>,
     missing: RefCell<missing::MissingClasses>,
+    /// A number for each constant that generated code makes.
+    constants: RefCell<FxHashMap<Constant, usize>>,
     code: SideTable<Method, Code>,
     /// The roots of the string literals.
     interned: RefCell<FxHashMap<Box<[u16]>, Static>>,
@@ -105,6 +107,7 @@ impl Linker {
             loading: RefCell::default(),
             of_library: RefCell::default(),
             missing: RefCell::default(),
+            constants: RefCell::default(),
             code: SideTable::default(),
             interned: RefCell::default(),
             statics,
@@ -138,6 +141,11 @@ impl Linker {
     /// The files of this name on the class path. An error names the file, which may be longer than `limit`.
     pub fn read(&self, entry: &str, limit: u64) -> impl Iterator<Item = Result<std::borrow::Cow<'_, [u8]>, String>> {
         self.sources.iter().flat_map(move |source| source.read_all(entry, limit))
+    }
+
+    /// Where the files or folders of this name are, in the order of [`Linker::read`].
+    pub fn origins(&self, entry: &str) -> impl Iterator<Item = Origin<'_>> {
+        self.sources.iter().flat_map(move |source| source.origins(entry))
     }
 
     pub fn loaded(&self, name: &str) -> Option<&'static Class> {

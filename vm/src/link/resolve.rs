@@ -1,6 +1,7 @@
 //! Resolution and access control (JVMS 5.4.3, 5.4.4).
 
 use classfile::{ClassAccessFlags, Member, MethodAccessFlags, descriptor};
+use classpath::is_in_jdk_package;
 
 use super::{LinkError, Linker};
 use crate::class::{Class, FieldRef, Method, is_core_name, signature};
@@ -27,8 +28,11 @@ impl Linker {
     /// Says which method wanted what is missing, and why a library may lack it.
     fn needed_by(&self, what: &str, owner: &str, user: &Method) -> String {
         let hint = match self.library() {
-            _ if !is_core_name(owner) => "",
-            Some(_) => "; the embedded VM does not have it",
+            Some(_) if is_in_jdk_package(owner) => {
+                "; the embedded VM does not have it. A build script can add a JDK's class with `Java::jdk_classes`"
+            }
+            Some(_) => "",
+            None if !is_core_name(owner) => "",
             None => {
                 "; the embedded VM's core library does not have it. A JDK's may: see `tickweave run --library`, or \
                  `Java::jdk_library` for a build script"

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use classpath::{ClassLibrary, ClassPath, EMBEDDED_LIBRARY};
+use classpath::{ClassLibrary, ClassPath, Entry};
 pub use core_library::CORE_LIBRARY;
 use rustc_hash::FxHashMap;
 
@@ -22,6 +22,13 @@ pub(crate) enum Source {
     Library(Box<dyn ClassLibrary>),
 }
 
+/// Where a file is.
+pub(crate) enum Origin<'a> {
+    Library,
+    Memory,
+    ClassPath(&'a Entry),
+}
+
 impl Source {
     /// The error names the file.
     pub fn read(&self, entry: &str, limit: u64) -> Result<Option<Cow<'_, [u8]>>, String> {
@@ -38,6 +45,18 @@ impl Source {
         }
     }
 
+    pub fn origins(&self, entry: &str) -> Vec<Origin<'_>> {
+        let only = match self {
+            Self::ClassPath(class_path) => {
+                let has = |place: &&Entry| place.contains(entry) || place.has_folder(entry);
+                return class_path.entries().iter().filter(has).map(Origin::ClassPath).collect();
+            }
+            Self::Library(_) => Origin::Library,
+            _ => Origin::Memory,
+        };
+        Vec::from_iter((!matches!(self.read(entry, MAX_ENTRY), Ok(None))).then_some(only))
+    }
+
     /// Every file of this name: a class path has one for each of its jars and folders that does.
     pub fn read_all(&self, entry: &str, limit: u64) -> Box<dyn Iterator<Item = Result<Cow<'_, [u8]>, String>> + '_> {
         let Self::ClassPath(class_path) = self else {
@@ -49,22 +68,25 @@ impl Source {
     }
 }
 
-/// The part of a JDK's library that a build script has embedded.
-pub(crate) struct EmbeddedLibrary(Embedded);
+/// The part of a JDK's library that a build script has embedded. `include_jdk!` gives it.
+#[derive(Clone, Copy)]
+pub struct EmbeddedLibrary(Embedded);
 
 impl EmbeddedLibrary {
-    pub fn among(files: Embedded) -> Option<Self> {
-        let from = &files[files.partition_point(|file| file.0 < EMBEDDED_LIBRARY)..];
-        let own = &from[..from.partition_point(|file| file.0.starts_with(EMBEDDED_LIBRARY))];
-        (!own.is_empty()).then_some(Self(own))
+    /// # Safety
+    ///
+    /// The files must come from a [`ClassLibrary`], and be sorted by name.
+    #[expect(unsafe_code)]
+    pub const unsafe fn new(files: Embedded) -> Self {
+        Self(files)
     }
 }
 
-// SAFETY: the build script fills this folder from a `JdkLibrary`, and refuses any other file in it.
+// SAFETY: whoever has made it vouches for its files.
 #[expect(unsafe_code)]
 unsafe impl ClassLibrary for EmbeddedLibrary {
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>, classpath::Error> {
-        Ok(find_embedded(self.0, &format!("{EMBEDDED_LIBRARY}{name}")).map(Vec::from))
+        Ok(find_embedded(self.0, name).map(Vec::from))
     }
 }
 

@@ -3,15 +3,17 @@
 //! A failure is an `IOException` whose message is the reason, in the words of Unix. The Java code adds the path.
 
 use std::{
+    borrow::Cow,
     fs::TryLockError,
     io::{self, Cursor, ErrorKind, Read, Seek, SeekFrom, Write},
+    path::MAIN_SEPARATOR,
     time::{Duration, SystemTime},
 };
 
 use cap_std::fs::{Metadata, OpenOptions};
 
 use super::{OUT_OF_BOUNDS, Table, host, leaf, span};
-use crate::runtime::{Access, Env, Files, Outcome, Stored, Trap};
+use crate::runtime::{Access, Env, Files, Outcome, Place, Stored, Trap};
 
 /// The guest's `java.home`. The files of the class library are below it.
 pub(super) const JAVA_HOME: &str = "/tickweave-jdk";
@@ -23,6 +25,7 @@ const APPEND: i32 = 4;
 const TRUNCATE: i32 = 8;
 const CREATE: i32 = 16;
 const CREATE_NEW: i32 = 32;
+const FOLDER: i32 = 64;
 const REGULAR: i64 = 0;
 const DIRECTORY: i64 = 1;
 const LINK: i64 = 2;
@@ -36,7 +39,7 @@ pub(super) const TABLE: Table = &[(
         leaf("writeAt", "(IJ[BII)V", write_at),
         leaf("readInput", "([BII)I", host::read),
         leaf("writeOutput", "(I[BII)V", host::write),
-        leaf("sizeOf", "(I)J", |env| env.give(with_open(env, |file| seekable(file).seek(SeekFrom::End(0)))? as i64)),
+        leaf("sizeOf", "(I)J", |env| env.give(with_open(env, size)? as i64)),
         leaf("resize", "(IJ)V", |env| {
             with_open(env, |file| on_disk(file)?.set_len(env.long(1) as u64)).and_then(|()| env.done())
         }),
@@ -51,11 +54,18 @@ pub(super) const TABLE: Table = &[(
         leaf("status", "(Ljava/lang/String;Z)[J", status),
         leaf("list", "(Ljava/lang/String;)Ljava/lang/String;", |env| env.give_string(&with_path(env, list)?)),
         leaf("realPath", "(Ljava/lang/String;)Ljava/lang/String;", real_path),
+        leaf("readLink", "(Ljava/lang/String;)Ljava/lang/String;", |env| env.give_string(&with_path(env, read_link)?)),
+        leaf("space", "(Ljava/lang/String;)[J", |env| env.give_array(&with_path(env, space)?)),
         leaf("makeFolder", "(Ljava/lang/String;)V", |env| with_path(env, make_folder).and_then(|()| env.done())),
         leaf("delete", "(Ljava/lang/String;)V", |env| with_path(env, delete).and_then(|()| env.done())),
-        leaf("rename", "(Ljava/lang/String;Ljava/lang/String;)V", rename),
+        leaf("rename", "(Ljava/lang/String;Ljava/lang/String;)V", |env| {
+            with_both(env, |from, to| from.dir.rename(&from.path, to.dir, &to.path))
+        }),
+        leaf("link", "(Ljava/lang/String;Ljava/lang/String;)V", |env| {
+            with_both(env, |from, to| from.dir.hard_link(&from.path, to.dir, &to.path))
+        }),
         leaf("setModified", "(Ljava/lang/String;J)V", set_modified),
-        leaf("setWritable", "(Ljava/lang/String;Z)V", set_writable),
+        leaf("setPermissions", "(Ljava/lang/String;I)V", set_permissions),
     ],
 )];
 
@@ -103,6 +113,13 @@ fn seekable(file: &mut Stored) -> &mut dyn Seekable {
     }
 }
 
+fn size(file: &mut Stored) -> io::Result<u64> {
+    match file {
+        Stored::File(file) => Ok(file.metadata()?.len()),
+        Stored::Memory(bytes) => Ok(bytes.get_ref().len() as u64),
+    }
+}
+
 fn on_disk(file: &mut Stored) -> io::Result<&mut std::fs::File> {
     match file {
         Stored::File(file) => Ok(file),
@@ -110,25 +127,29 @@ fn on_disk(file: &mut Stored) -> io::Result<&mut std::fs::File> {
     }
 }
 
-/// The contents, if the path is that of a file in `java.home`.
+/// The contents, if the path is that of a library's file in `java.home`. A home that the host has set has others too.
 fn library_file(env: &Env<'_>) -> Result<Option<Vec<u8>>, Trap> {
     let path = String::from_utf16_lossy(env.string(0)?);
-    let Some(name) = path.strip_prefix(JAVA_HOME).and_then(|rest| rest.strip_prefix('/')) else { return Ok(None) };
-    let content = env.resource(name, 0).map_err(|cause| failure(io::Error::other(cause)))?;
-    content.map(|content| Some(content.into_owned())).ok_or_else(|| failure(ErrorKind::NotFound.into()))
+    let home = env.host().properties.get("java.home").map_or(JAVA_HOME, String::as_str);
+    let Some(name) = path.strip_prefix(home).and_then(|rest| rest.strip_prefix('/')) else { return Ok(None) };
+    match env.resource(name, 0).map_err(|cause| failure(io::Error::other(cause)))? {
+        None if home == JAVA_HOME => Err(failure(ErrorKind::NotFound.into())),
+        content => Ok(content.map(Cow::into_owned)),
+    }
 }
 
 fn open<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let (path, mode) = (String::from_utf16_lossy(env.string(0)?), env.int(1));
-    let in_library = if mode == READ { library_file(env)? } else { None };
+    let in_library = if mode & !FOLDER == READ { library_file(env)? } else { None };
     let has = |flag| mode & flag != 0;
     let opened = env.host().files.borrow_mut().add(|files| {
         if let Some(content) = in_library {
             return Ok(Stored::Memory(Cursor::new(content)));
         }
-        let place = files.find(&path, if mode == READ { Access::ReadOnly } else { Access::ReadWrite })?;
+        let place = files.find(&path, if mode & !FOLDER == READ { Access::ReadOnly } else { Access::ReadWrite })?;
         match place.dir.metadata(&place.path) {
             Ok(_) if has(CREATE_NEW) => return Err(ErrorKind::AlreadyExists.into()),
+            Ok(status) if status.is_dir() && mode == READ | FOLDER => {}
             Ok(status) if status.is_dir() => return Err(ErrorKind::IsADirectory.into()),
             // Opening a pipe would wait for ever, and no stop could end that.
             Ok(status) if !status.is_file() => return Err(io::Error::other("Not a regular file")),
@@ -175,14 +196,15 @@ fn lock<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     env.give(is_locked)
 }
 
-/// The kind, the size, whether it is writable, and the times of the last change, the last use and its making.
+/// The kind, the size, whether it is writable, the times of the last change, the last use and its making, and the
+/// permissions.
 fn status<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     if let Some(content) = library_file(env)? {
-        return env.give_array(&[REGULAR, content.len() as i64, 0, 0, 0, 0]);
+        return env.give_array(&[REGULAR, content.len() as i64, 0, 0, 0, 0, 0o444]);
     }
     let status = with_path(env, |files, path| {
         let place = match files.find(path, Access::ReadOnly) {
-            Err(_) if files.leads_to_grant(path) => return Ok([DIRECTORY, 0, 0, 0, 0, 0]),
+            Err(_) if files.leads_to_grant(path) => return Ok([DIRECTORY, 0, 0, 0, 0, 0, 0o111]),
             place => place?,
         };
         let status =
@@ -190,7 +212,7 @@ fn status<'s>(env: &mut Env<'s>) -> Outcome<'s> {
         let is_writable = !status.permissions().readonly() && files.find(path, Access::ReadWrite).is_ok();
         let modified = nanos(status.modified()).unwrap_or_default();
         let [accessed, created] = [status.accessed(), status.created()].map(|time| nanos(time).unwrap_or(modified));
-        Ok([kind(&status), status.len() as i64, is_writable.into(), modified, accessed, created])
+        Ok([kind(&status), status.len() as i64, is_writable.into(), modified, accessed, created, permissions(&status)])
     })?;
     env.give_array(&status)
 }
@@ -224,6 +246,19 @@ fn real_path<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     })?)
 }
 
+fn read_link(files: &Files, path: &str) -> io::Result<String> {
+    let place = files.find(path, Access::ReadOnly)?;
+    Ok(place.dir.read_link_contents(&place.path)?.to_string_lossy().replace(MAIN_SEPARATOR, "/"))
+}
+
+/// The total, the free and the usable bytes of the granted folder's disk.
+fn space(files: &Files, path: &str) -> io::Result<[i64; 3]> {
+    let place = files.find(path, Access::ReadOnly)?;
+    let disk = place.dir.metadata(&place.path).and_then(|_| fs4::statvfs(place.granted))?;
+    Ok([disk.total_space(), disk.free_space(), disk.available_space()]
+        .map(|bytes| bytes.try_into().unwrap_or(i64::MAX)))
+}
+
 fn make_folder(files: &Files, path: &str) -> io::Result<()> {
     if files.leads_to_grant(path) {
         return Err(ErrorKind::AlreadyExists.into());
@@ -240,11 +275,11 @@ fn delete(files: &Files, path: &str) -> io::Result<()> {
     }
 }
 
-fn rename<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+/// For a method whose two arguments are paths in writable folders.
+fn with_both<'s>(env: &mut Env<'s>, action: impl FnOnce(Place<'_>, Place<'_>) -> io::Result<()>) -> Outcome<'s> {
     let target = String::from_utf16_lossy(env.string(1)?);
     with_path(env, |files, path| {
-        let (from, to) = (files.find(path, Access::ReadWrite)?, files.find(&target, Access::ReadWrite)?);
-        from.dir.rename(&from.path, to.dir, &to.path)
+        action(files.find(path, Access::ReadWrite)?, files.find(&target, Access::ReadWrite)?)
     })?;
     env.done()
 }
@@ -264,18 +299,21 @@ fn set_modified<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     env.done()
 }
 
-fn set_writable<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+/// The nine bits of Unix. Another system has only the owner's for writing.
+fn permissions(status: &Metadata) -> i64 {
+    cfg_select! {
+        unix => i64::from(cap_std::fs::PermissionsExt::mode(&status.permissions()) & 0o777),
+        _ => (if status.is_dir() { 0o555 } else { 0o444 }) | if status.permissions().readonly() { 0 } else { 0o200 },
+    }
+}
+
+fn set_permissions<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     with_path(env, |files, path| {
         let place = files.find(path, Access::ReadWrite)?;
         let mut permissions = place.dir.metadata(&place.path)?.permissions();
-        match env.int(1) != 0 {
-            // `set_readonly(false)` would let everybody write.
-            #[cfg(unix)]
-            true => {
-                use cap_std::fs::PermissionsExt;
-                permissions.set_mode(permissions.mode() | 0o200);
-            }
-            is_writable => permissions.set_readonly(!is_writable),
+        cfg_select! {
+            unix => cap_std::fs::PermissionsExt::set_mode(&mut permissions, env.int(1) as u32 & 0o777),
+            _ => permissions.set_readonly(env.int(1) & 0o200 == 0),
         }
         place.dir.set_permissions(&place.path, permissions)
     })?;

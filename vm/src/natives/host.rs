@@ -1,6 +1,7 @@
 //! What a guest sees of its host: the standard streams, clocks, properties and class path resources.
 
 use std::{
+    env::consts::{ARCH, OS},
     thread,
     time::{Duration, Instant},
 };
@@ -22,6 +23,7 @@ pub(super) const TABLE: Table = &[
         ],
     ),
     ("java/lang/ClassLoader", &[leaf("resource", "(Ljava/lang/String;I)[B", resource)]),
+    ("java/time/Instant", &[leaf("nanosSince", "(J)J", nanos_since)]),
     ("java/lang/Thread", &[leaf("pause", "(JI)V", pause)]),
     ("java/util/SplittableRandom", &[leaf("hostSeed", "()J", |env| env.give(env.host().seed as i64))]),
 ];
@@ -68,21 +70,56 @@ pub(super) fn read<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     }
 }
 
+/// What both libraries have unless the host sets it.
+pub(super) fn default_properties(env: &Env<'_>) -> Vec<(&'static str, String)> {
+    let system = match OS {
+        "linux" => "Linux",
+        "macos" => "Mac OS X",
+        "windows" => "Windows",
+        other => other,
+    };
+    let fixed = [
+        ("line.separator", "\n"),
+        ("file.separator", "/"),
+        ("path.separator", ":"),
+        ("file.encoding", "UTF-8"),
+        ("native.encoding", "UTF-8"),
+        ("stdout.encoding", "UTF-8"),
+        ("stderr.encoding", "UTF-8"),
+        ("user.language", "en"),
+        ("user.country", "US"),
+        ("user.name", "guest"),
+        ("user.home", "/home/guest"),
+        ("java.io.tmpdir", "/tmp"),
+        ("java.class.path", ""),
+        ("java.library.path", ""),
+        ("java.vm.name", "tickweave"),
+        ("java.vm.vendor", "tickweave"),
+        ("java.vm.info", ""),
+        ("os.name", system),
+        ("os.version", ""),
+        ("os.arch", if ARCH == "x86_64" && OS != "macos" { "amd64" } else { ARCH }),
+    ];
+    let varying =
+        [("user.dir", env.host().files.borrow().working_folder()), ("sun.arch.data.model", usize::BITS.to_string())];
+    fixed.into_iter().map(|(name, value)| (name, value.into())).chain(varying).collect()
+}
+
 fn property<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let name = String::from_utf16_lossy(env.string(0)?);
-    let built_in = match name.as_str() {
-        "line.separator" => Some("\n"),
-        "file.separator" => Some("/"),
-        "path.separator" => Some(":"),
-        "file.encoding" => Some("UTF-8"),
-        "java.version" | "java.specification.version" => Some("25"),
-        "java.vm.name" | "java.vendor" => Some("tickweave"),
-        "os.name" => Some(std::env::consts::OS),
-        "os.arch" => Some(std::env::consts::ARCH),
-        _ => None,
+    let built_in = || match name.as_str() {
+        "java.version" | "java.specification.version" => Some("25".into()),
+        "java.vendor" => Some("tickweave".into()),
+        _ => default_properties(env).into_iter().find(|property| property.0 == name).map(|property| property.1),
     };
-    match env.host().properties.get(&name).map(String::as_str).or(built_in) {
-        Some(value) => env.give_string(value),
+    match env.host().properties.get(&name).cloned().or_else(built_in) {
+        Some(value) => env.give_string(&value),
         None => env.give_null(),
     }
+}
+
+/// The time since so many seconds after 1970, or -1 if that is too long to count.
+pub(super) fn nanos_since<'s>(env: &mut Env<'s>) -> Outcome<'s> {
+    let nanos = env.host().clock.now().as_nanos() as i128 - i128::from(env.long(0)) * 1_000_000_000;
+    env.give(i64::try_from(nanos).unwrap_or(-1))
 }

@@ -7,7 +7,7 @@ use super::{
     Table,
     classes::{class, give_text},
     files::JAVA_HOME,
-    general, leaf,
+    general, host, leaf,
 };
 use crate::{
     class::Method,
@@ -16,7 +16,7 @@ use crate::{
 
 pub(super) const TABLE: Table = &[
     ("java/lang/System", &[leaf("hostProperties", "()Ljava/lang/String;", properties)]),
-    ("java/lang/ClassLoader", &[general("define", "(Ljava/lang/String;[B)Ljava/lang/Class;", define)]),
+    ("jdk/internal/misc/VM", &[leaf("getNanoTimeAdjustment", "(J)J", host::nanos_since)]),
     ("sun/security/provider/SeedGenerator", &[leaf("fillWithEntropy", "([B)V", entropy)]),
     (
         "jdk/internal/reflect/ConstantPool",
@@ -43,26 +43,13 @@ pub(super) fn setup(method: &Method) -> Option<&'static Native> {
 
 /// Names and values in turn, each ended by a zero. A later one replaces an earlier one.
 fn properties<'s>(env: &mut Env<'s>) -> Outcome<'s> {
-    let (host, folder) = (env.host(), env.host().files.borrow().working_folder());
-    let system = match std::env::consts::OS {
-        "linux" => "Linux",
-        "macos" => "Mac OS X",
-        "windows" => "Windows",
-        other => other,
-    };
-    let defaults =
-        [("java.home", JAVA_HOME), ("user.dir", &folder), ("os.name", system), ("os.arch", std::env::consts::ARCH)];
-    let all = defaults.into_iter().chain(host.properties.iter().map(|(name, value)| (name.as_str(), value.as_str())));
+    let (host, defaults) = (env.host(), host::default_properties(env));
+    let defaults = defaults.iter().map(|(name, value)| (*name, value.as_str())).chain([("java.home", JAVA_HOME)]);
+    let all = defaults.chain(host.properties.iter().map(|(name, value)| (name.as_str(), value.as_str())));
     env.give_string(
         &all.map(|(name, value)| format!("{}\0{}\0", name.replace('\0', ""), value.replace('\0', "")))
             .collect::<String>(),
     )
-}
-
-fn define<'s>(call: &Call<'s>) -> Outcome<'s> {
-    let name = call.argument(0).object().map(|name| name.text().replace('.', "/"));
-    let class = call.scope.linker.define_for_guest(name.as_deref(), &call.object(1)?.to_vec::<u8>())?;
-    Ok(call.scope.mirror(class)?.into())
 }
 
 /// Keys are made of this, so it never comes from the seed that a host sets for replays.

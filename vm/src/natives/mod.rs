@@ -10,6 +10,7 @@ mod floats;
 mod host;
 mod instructions;
 mod jdk;
+mod loaders;
 mod math;
 mod reflect;
 mod search;
@@ -44,6 +45,7 @@ static TABLES: &[Table] = &[
     floats::TABLE,
     host::TABLE,
     jdk::TABLE,
+    loaders::TABLE,
     math::TABLE,
     search::TABLE,
     text::TABLE,

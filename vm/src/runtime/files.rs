@@ -57,6 +57,8 @@ pub(crate) struct Place<'a> {
     /// From that folder.
     pub path: PathBuf,
     folder: &'a [String],
+    /// The host's path of that folder.
+    pub granted: &'a Path,
 }
 
 impl Place<'_> {
@@ -135,7 +137,7 @@ impl Files {
             return Err(io::Error::other(format!("Permission denied: {cure}, with --dir or Builder::dir")));
         };
         let path = [".".to_owned()].iter().chain(&names[grant.names.len()..]).collect();
-        Ok(Place { dir: &grant.dir, path, folder: &grant.names })
+        Ok(Place { dir: &grant.dir, path, folder: &grant.names, granted: &grant.real })
     }
 
     /// Whether the path is of a folder on the way to a granted one. A guest learns only that it is there.
@@ -181,6 +183,11 @@ fn host_names(path: &Path) -> Vec<String> {
         descend(&mut names, part.as_os_str().to_string_lossy().trim_start_matches(r"\\?\"));
     }
     names
+}
+
+/// What a guest calls a path of the host: absolute, and with slashes on every system.
+pub fn guest_path(path: &Path) -> String {
+    join(&host_names(&path::absolute(path).unwrap_or_else(|_| path.into())))
 }
 
 fn join(names: &[String]) -> String {

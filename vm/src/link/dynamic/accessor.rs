@@ -101,7 +101,10 @@ fn refuse_trusted(owner: &Class, name: &str, access: u16) -> Result<(), LinkErro
     // No field has the bit of a native method.
     let access = MethodAccessFlags::from_bits_retain(access);
     let is_trusted = TRUSTED.contains(&&*owner.name) || owner.is_core() && access.contains(MethodAccessFlags::NATIVE);
-    if is_trusted && !access.intersects(MethodAccessFlags::PUBLIC | MethodAccessFlags::PROTECTED) {
+    if is_trusted
+        && name != "serialVersionUID"
+        && !access.intersects(MethodAccessFlags::PUBLIC | MethodAccessFlags::PROTECTED)
+    {
         let message = format!("{owner}.{name} belongs to the VM, and is closed to reflection");
         return Err(LinkError::new("java/lang/reflect/InaccessibleObjectException", message));
     }

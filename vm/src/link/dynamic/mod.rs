@@ -1,11 +1,12 @@
 //! The classes that the VM generates: for `invokedynamic`, reflection, proxies, and the calls of handles.
 //!
-//! No bootstrap method runs: for each one that `javac` uses, the VM generates a class with a static method of the call
-//! site's type.
+//! A call site becomes a class with a static method of its type. The bootstrap methods that `javac` uses do not run:
+//! that method does their work.
 //!
 //! Generated code is not verified. It is safe because [`classfile::convert`] checks every value that it passes on.
 
 mod accessor;
+mod bootstrap;
 mod handle;
 mod lambda;
 mod proxy;
@@ -13,6 +14,7 @@ mod record;
 mod switch;
 mod text;
 
+pub(super) use bootstrap::NEEDS_JDK;
 use classfile::{
     Body, ClassAccessFlags, Condition, Constant, Dynamic, Insn, InvokeKind, Kind, Label, Member, MethodAccessFlags,
     OBJECT, Opcode, Text, convert, descriptor,
@@ -132,7 +134,8 @@ impl Linker {
             }
             ("java/lang/runtime/ObjectMethods", "bootstrap") => record::method(site),
             ("java/lang/runtime/SwitchBootstraps", "typeSwitch" | "enumSwitch") => switch::selector(site),
-            _ => Err("the embedded VM has only those for lambdas, concatenation, records and switches".into()),
+            _ if self.library().is_some() => bootstrap::call_site(&mut generator, &user.owner.name, site),
+            _ => Err(NEEDS_JDK.into()),
         };
         let invoke = invoke.map_err(|cause| {
             let message = format!(

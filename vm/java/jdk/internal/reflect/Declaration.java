@@ -24,7 +24,7 @@ public final class Declaration {
     }
 
     static native int count(Class<?> owner, int kind);
-    static native Class<?>[] typesIn(String descriptor);
+    public static native Class<?>[] typesIn(String descriptor);
     private static native String text(Class<?> owner, int kind, int index, boolean descriptor);
     private static native int flags(Class<?> owner, int kind, int index);
     private static native byte[] attribute(Class<?> owner, int kind, int index, String name);

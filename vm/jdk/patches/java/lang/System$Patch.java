@@ -6,10 +6,7 @@ import jdk.internal.misc.VM;
 
 /** Starts the JDK's library. The VM initialises this class before any other. */
 final class System$Patch {
-    private static final String DEFAULTS = "line.separator=\n,file.separator=/,path.separator=:,file.encoding=UTF-8,"
-            + "native.encoding=UTF-8,sun.jnu.encoding=UTF-8,stdout.encoding=UTF-8,stderr.encoding=UTF-8,user.language=en,"
-            + "user.country=US,user.timezone=UTC,user.name=guest,user.home=/home/guest,java.io.tmpdir=/tmp,os.version=,"
-            + "java.class.path=,java.vm.name=tickweave,java.vm.vendor=tickweave,java.awt.headless=true,"
+    private static final String DEFAULTS = "sun.jnu.encoding=UTF-8,user.timezone=UTC,java.awt.headless=true,"
             + "java.util.prefs.PreferencesFactory=jdk.internal.util.MemoryPreferences,"
             + "java.util.concurrent.ForkJoinPool.common.parallelism=0";
 

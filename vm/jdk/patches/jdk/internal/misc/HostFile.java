@@ -7,8 +7,10 @@ import jdk.internal.util.StaticProperty;
 /** An open file or standard stream of the host. The native methods take absolute paths, and enforce what it has granted. */
 public final class HostFile {
     public static final int READ = 1, WRITE = 2, APPEND = 4, TRUNCATE = 8, CREATE = 16, CREATE_NEW = 32;
+    /** A folder may be opened too, to force its entries to the disk. */
+    public static final int FOLDER = 64;
     /** The places in a status. Times are in nanoseconds. */
-    public static final int KIND = 0, SIZE = 1, WRITABLE = 2, MODIFIED = 3, ACCESSED = 4, CREATED = 5;
+    public static final int KIND = 0, SIZE = 1, WRITABLE = 2, MODIFIED = 3, ACCESSED = 4, CREATED = 5, PERMISSIONS = 6;
     public static final int REGULAR = 0, DIRECTORY = 1, LINK = 2, OTHER = 3;
 
     public final int id;
@@ -36,11 +38,15 @@ public final class HostFile {
     /** Each name is followed by a slash. */
     public static native String list(String path) throws IOException;
     public static native String realPath(String path) throws IOException;
+    public static native String readLink(String path) throws IOException;
+    /** The total, the free and the usable bytes. */
+    public static native long[] space(String path) throws IOException;
     public static native void makeFolder(String path) throws IOException;
     public static native void delete(String path) throws IOException;
     public static native void rename(String path, String target) throws IOException;
+    public static native void link(String path, String further) throws IOException;
     public static native void setModified(String path, long nanos) throws IOException;
-    public static native void setWritable(String path, boolean writable) throws IOException;
+    public static native void setPermissions(String path, int bits) throws IOException;
     public static native void resize(int id, long size) throws IOException;
     public static native void sync(int id) throws IOException;
     public static native void close(int id);

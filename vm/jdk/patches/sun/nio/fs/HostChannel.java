@@ -110,7 +110,13 @@ public final class HostChannel extends FileChannel {
         return done;
     }
 
-    public MappedByteBuffer map(MapMode mode, long place, long size) {
-        throw new UnsupportedOperationException("the embedded VM maps no file: read it into a buffer");
+    /** It gives a copy, which later changes of the file do not reach. */
+    public MappedByteBuffer map(MapMode mode, long place, long size) throws IOException {
+        if (mode == MapMode.READ_WRITE) throw new UnsupportedOperationException("the embedded VM maps no file for writing: write a buffer to it");
+        if (place < 0 || size < 0 || size > Integer.MAX_VALUE) throw new IllegalArgumentException("Negative position or size, or too large a size");
+        if (size > open(HostFile.READ).size() - place) throw new IOException("Channel not open for writing - cannot extend file to required size");
+        ByteBuffer copy = ByteBuffer.allocateDirect((int) size);
+        while (copy.hasRemaining() && read(copy, place + copy.position()) > 0) continue;
+        return (MappedByteBuffer) (mode == MapMode.READ_ONLY ? copy.asReadOnlyBuffer() : copy).clear();
     }
 }

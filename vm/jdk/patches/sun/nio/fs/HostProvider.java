@@ -9,7 +9,6 @@ import java.nio.file.*;
 import java.nio.file.FileSystem;
 import java.nio.file.attribute.*;
 import java.util.*;
-import java.util.concurrent.TimeUnit;
 import jdk.internal.misc.HostFile;
 
 /** What {@code Files} does. */
@@ -45,22 +44,34 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
         });
     }
 
-    private static void refuse(FileAttribute<?>[] attributes) {
-        if (attributes.length > 0) throw new UnsupportedOperationException("'" + attributes[0].name() + "' not supported as initial attribute");
+    private void initialize(Path made, FileAttribute<?>[] attributes) throws IOException {
+        for (FileAttribute<?> attribute : attributes) setAttribute(made, attribute.name(), attribute.value());
     }
 
     public String getScheme() { return "file"; }
     public FileSystem getFileSystem(URI uri) { return HostFileSystem.ONLY; }
     public FileSystem newFileSystem(URI uri, Map<String, ?> settings) { throw new FileSystemAlreadyExistsException(); }
     public Path getPath(URI uri) { return new File(uri).toPath(); }
-    public FileStore getFileStore(Path path) { throw new UnsupportedOperationException("the embedded VM has no file stores"); }
+    public FileStore getFileStore(Path path) throws IOException { return new HostStore(path.toRealPath()); }
     public boolean isHidden(Path path) { return path.toFile().isHidden(); }
     public boolean isSameFile(Path a, Path b) throws IOException { return a.equals(b) || b instanceof HostPath && a.toRealPath().equals(b.toRealPath()); }
     public void delete(Path path) throws IOException { change(path, HostFile::delete); }
 
+    public void createLink(Path link, Path file) throws IOException { change(link, place -> HostFile.link(HostPath.of(file).place(), place)); }
+
+    /** Such a link could lead the host's own code out of the folder. Programs expect this failure of some disks. */
+    public void createSymbolicLink(Path link, Path target, FileAttribute<?>... attributes) throws IOException {
+        throw new FileSystemException(link.toString(), null, "the embedded VM makes no symbolic link");
+    }
+
+    public Path readSymbolicLink(Path path) throws IOException {
+        if (!readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS).isSymbolicLink()) throw new NotLinkException(path.toString());
+        return Path.of(ask(path, HostFile::readLink));
+    }
+
     public void createDirectory(Path path, FileAttribute<?>... attributes) throws IOException {
-        refuse(attributes);
         change(path, HostFile::makeFolder);
+        initialize(path, attributes);
     }
 
     public SeekableByteChannel newByteChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
@@ -68,15 +79,16 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
     }
 
     public FileChannel newFileChannel(Path path, Set<? extends OpenOption> options, FileAttribute<?>... attributes) throws IOException {
-        refuse(attributes);
         boolean appends = options.contains(APPEND), writes = appends || options.contains(WRITE);
         if (appends && options.contains(READ)) throw new IllegalArgumentException("READ + APPEND not allowed");
         if (appends && options.contains(TRUNCATE_EXISTING)) throw new IllegalArgumentException("APPEND + TRUNCATE_EXISTING not allowed");
         if (options.contains(LinkOption.NOFOLLOW_LINKS) && Files.isSymbolicLink(path)) throw new FileSystemException(path.toString(), null, "It is a link");
-        int mode = !writes ? HostFile.READ : HostFile.WRITE | (appends ? HostFile.APPEND : 0) | (options.contains(READ) ? HostFile.READ : 0)
+        int mode = !writes ? HostFile.READ | HostFile.FOLDER : HostFile.WRITE | (appends ? HostFile.APPEND : 0) | (options.contains(READ) ? HostFile.READ : 0)
                 | (options.contains(TRUNCATE_EXISTING) ? HostFile.TRUNCATE : 0) | (options.contains(CREATE) ? HostFile.CREATE : 0)
                 | (options.contains(CREATE_NEW) ? HostFile.CREATE_NEW : 0);
+        boolean isNew = attributes.length > 0 && !Files.exists(path);
         HostFile file = ask(path, place -> new HostFile(place, mode));
+        if (isNew) initialize(path, attributes);
         boolean isTemporary = options.contains(DELETE_ON_CLOSE);
         return new HostChannel(file, () -> {
             HostFile.close(file.id);
@@ -105,7 +117,7 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
     }
 
     public void copy(Path source, Path target, CopyOption... options) throws IOException {
-        BasicFileAttributes status = readAttributes(source, BasicFileAttributes.class);
+        PosixFileAttributes status = readAttributes(source, PosixFileAttributes.class);
         if (!mayTake(source, target, List.of(options))) return;
         try (InputStream in = status.isDirectory() ? null : newInputStream(source)) {
             deleteIfExists(target);
@@ -113,6 +125,11 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
             else Files.copy(in, target);
         }
         if (List.of(options).contains(StandardCopyOption.COPY_ATTRIBUTES)) Files.setLastModifiedTime(target, status.lastModifiedTime());
+        try {
+            Files.setPosixFilePermissions(target, status.permissions());
+        } catch (AccessDeniedException e) {
+            // The target's disk has no permissions.
+        }
     }
 
     public void move(Path source, Path target, CopyOption... options) throws IOException {
@@ -133,70 +150,25 @@ final class HostProvider extends java.nio.file.spi.FileSystemProvider {
     public void checkAccess(Path path, AccessMode... modes) throws IOException {
         long[] status = ask(path, place -> HostFile.status(place, true));
         for (AccessMode mode : modes) {
-            boolean isAllowed = mode == AccessMode.READ || (mode == AccessMode.WRITE ? status[HostFile.WRITABLE] != 0 : status[HostFile.KIND] == HostFile.DIRECTORY);
+            boolean isAllowed = mode == AccessMode.READ || (mode == AccessMode.WRITE ? status[HostFile.WRITABLE] != 0 : (status[HostFile.PERMISSIONS] & 0111) != 0);
             if (!isAllowed) throw new AccessDeniedException(path.toString());
         }
     }
 
     public <V extends FileAttributeView> V getFileAttributeView(Path path, Class<V> type, LinkOption... options) {
-        return type.isAssignableFrom(View.class) ? type.cast(new View(path, Util.followLinks(options))) : null;
+        return type.isAssignableFrom(HostAttributes.class) ? type.cast(new HostAttributes(path, Util.followLinks(options))) : null;
     }
 
     public <A extends BasicFileAttributes> A readAttributes(Path path, Class<A> type, LinkOption... options) throws IOException {
-        if (!type.isAssignableFrom(Status.class)) throw new UnsupportedOperationException();
-        return type.cast(new View(path, Util.followLinks(options)).readAttributes());
+        if (!type.isAssignableFrom(HostAttributes.Status.class)) throw new UnsupportedOperationException();
+        return type.cast(new HostAttributes(path, Util.followLinks(options)).readAttributes());
     }
 
     public Map<String, Object> readAttributes(Path path, String names, LinkOption... options) throws IOException {
-        return new View(path, Util.followLinks(options)).readAttributes(basic(names).split(","));
+        return new HostAttributes(path, Util.followLinks(options)).readAttributes(names);
     }
 
     public void setAttribute(Path path, String name, Object value, LinkOption... options) throws IOException {
-        new View(path, Util.followLinks(options)).setAttribute(basic(name), value);
-    }
-
-    private static String basic(String names) {
-        if (names.contains(":") && !names.startsWith("basic:")) throw new UnsupportedOperationException("View '" + names.split(":")[0] + "' not available");
-        return names.substring(names.indexOf(':') + 1);
-    }
-
-    /** Libraries need either that of DOS or that of POSIX to make a file writable. */
-    private static final class View extends AbstractBasicFileAttributeView implements DosFileAttributeView {
-        private final Path path;
-        private final boolean followsLinks;
-
-        View(Path path, boolean followsLinks) {
-            this.path = path;
-            this.followsLinks = followsLinks;
-        }
-
-        public DosFileAttributes readAttributes() throws IOException {
-            long[] status = ask(path, place -> HostFile.status(place, followsLinks));
-            // Walking a tree finds a cycle of links by comparing real paths, if there is no key.
-            return new Status(status[HostFile.KIND], status[HostFile.WRITABLE] == 0,
-                    status[HostFile.SIZE], time(status[HostFile.MODIFIED]), time(status[HostFile.ACCESSED]), time(status[HostFile.CREATED]), null);
-        }
-
-        private static FileTime time(long nanos) { return FileTime.from(nanos, TimeUnit.NANOSECONDS); }
-
-        public void setReadOnly(boolean value) throws IOException { change(path, place -> HostFile.setWritable(place, !value)); }
-        public void setHidden(boolean value) { throw new UnsupportedOperationException(); }
-        public void setSystem(boolean value) { throw new UnsupportedOperationException(); }
-        public void setArchive(boolean value) { throw new UnsupportedOperationException(); }
-
-        public void setTimes(FileTime modified, FileTime accessed, FileTime created) throws IOException {
-            if (modified != null) change(path, place -> HostFile.setModified(place, modified.to(TimeUnit.NANOSECONDS)));
-        }
-    }
-
-    private record Status(long kind, boolean isReadOnly, long size, FileTime lastModifiedTime, FileTime lastAccessTime, FileTime creationTime, Object fileKey)
-            implements DosFileAttributes {
-        public boolean isHidden() { return false; }
-        public boolean isSystem() { return false; }
-        public boolean isArchive() { return false; }
-        public boolean isRegularFile() { return kind == HostFile.REGULAR; }
-        public boolean isDirectory() { return kind == HostFile.DIRECTORY; }
-        public boolean isSymbolicLink() { return kind == HostFile.LINK; }
-        public boolean isOther() { return kind == HostFile.OTHER; }
+        new HostAttributes(path, Util.followLinks(options)).set(name, value);
     }
 }

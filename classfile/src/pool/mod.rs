@@ -1,3 +1,5 @@
+mod rename;
+
 use std::sync::Arc;
 
 use ristretto_classfile::{Constant as Raw, ConstantPool, ReferenceKind};
