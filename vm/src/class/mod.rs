@@ -56,6 +56,8 @@ pub(crate) struct Class {
     /// The place in a display at which subclasses have this class, if they do.
     pub depth: Option<usize>,
     pub component: Option<&'static Class>,
+    /// Whether it is a primitive type or of the core library, or an array of such.
+    pub has_core_element: bool,
     /// For an array: the id of its component, or 0 if any object may be stored.
     pub store_check: u32,
     /// Says which classes are subtypes of this one, if `depth` is `None`.
@@ -103,11 +105,6 @@ impl Class {
 
     pub fn is_core(&self) -> bool {
         is_core_name(&self.name)
-    }
-
-    /// Whether it is a primitive type or of the core library, or an array of such.
-    pub fn has_core_element(&self) -> bool {
-        self.component.map_or_else(|| self.is_primitive() || self.is_core(), Self::has_core_element)
     }
 
     pub fn descriptor(&self) -> String {

@@ -377,7 +377,7 @@ impl Helper {
             class.and_then(|class| runtime.try_new_array(class, length)).unwrap_or(Ref::NULL)
         }
         unsafe extern "C" fn is_core(runtime: &Runtime, class: Ref) -> i32 {
-            (!class.is_null() && runtime.mirrored(class).has_core_element()).into()
+            (!class.is_null() && runtime.mirrored(class).has_core_element).into()
         }
         unsafe extern "C" fn is_primitive(runtime: &Runtime, class: Ref) -> i32 {
             runtime.mirrored(class).is_primitive().into()

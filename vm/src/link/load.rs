@@ -237,6 +237,7 @@ impl Linker {
 
     fn register(&self, blueprint: Blueprint) -> Result<&'static Class, LinkError> {
         let Blueprint { name, access, superclass, interfaces, component, host, file } = blueprint;
+        let has_core_element = component.map_or(file.is_none() || is_core_name(&name), |class| class.has_core_element);
         let (fields, fields_end) = self.lay_out(file.as_ref(), superclass)?;
         let shape = if component.is_some() {
             Shape::array(Storage::of(&name[1..]))
@@ -270,6 +271,7 @@ impl Linker {
                 index,
                 depth,
                 component,
+                has_core_element,
                 store_check: component.filter(|class| class.name != OBJECT).map_or(0, |class| class.id),
                 column: Column::default(),
                 name,

@@ -82,7 +82,7 @@ fn caller<'s>(call: &Call<'s>) -> Outcome<'s> {
 
 fn is_core<'s>(call: &Call<'s>) -> Outcome<'s> {
     let class = call.argument(0).object().and_then(|mirror| call.scope.class_behind(mirror));
-    Ok(class.is_some_and(Class::has_core_element).into())
+    Ok(class.is_some_and(|class| class.has_core_element).into())
 }
 
 fn allocate<'s>(call: &Call<'s>) -> Outcome<'s> {

@@ -9,6 +9,8 @@ public final class Declaration {
     public final Class<?> owner;
     public final String name, descriptor;
     public final int modifiers;
+    /** For the JDK's library. */
+    public Object root;
     private final int kind, index;
     private Class<?>[] types;
     private Accessor accessor;
