@@ -39,8 +39,19 @@ public class Loaded {
     @Part(Timer.class)
     public static class Plugin implements Supplier<String> {
         public String get() {
-            Supplier<Chip[]> chips = Chip::make;
+            Supplier<Chip[]> chips = copy((Supplier<Chip[]> & Serializable) Chip::make);
             return chips.get().getClass().getName() + " " + Chip.made + " LLoaded$Chip; " + new Throwable().getStackTrace()[0].getClassName();
+        }
+
+        @SuppressWarnings("unchecked")
+        static <T> T copy(T object) {
+            try {
+                ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+                new ObjectOutputStream(bytes).writeObject(object);
+                return (T) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+            } catch (IOException | ClassNotFoundException e) {
+                throw new AssertionError(e);
+            }
         }
 
         public static Class<?> byName() throws ClassNotFoundException { return Class.forName("[LLoaded$Chip;").getComponentType(); }

@@ -29,8 +29,6 @@ const INERT: &[(&str, &[&str])] = &[
         "jdk/internal/loader/BootLoader",
         &["setBootLoaderUnnamedModule0", "getSystemPackageLocation", "hasClassPath", "loadLibrary", "findResource"],
     ),
-    // Without a loader, deserialisation finds the classes of all.
-    ("java/io/ObjectInputStream", &["latestUserDefinedLoader"]),
     // These would start threads. A `HostFile` closes itself once it is forgotten.
     ("jdk/internal/ref/CleanerImpl", &["start"]),
     ("java/io/FileCleanable", &["register"]),

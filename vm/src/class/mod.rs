@@ -384,7 +384,7 @@ pub(crate) fn signature(owner: &str, name: &str, method: &str) -> String {
 }
 
 /// A text in which each class has the name that its file gives it.
-fn as_written(text: &str) -> String {
+pub(crate) fn as_written(text: &str) -> String {
     let mut parts = text.split(RENAMED);
     let start = parts.next().unwrap_or_default().to_owned();
     parts.fold(start, |done, part| done + part.trim_start_matches(|c: char| c.is_ascii_digit()))

@@ -1,10 +1,14 @@
 //! What the patch of a JDK's `ClassLoader` needs: where the class path has a file, and the defining of classes.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::ControlFlow};
 
 use classfile::{Class, Pool};
 
-use super::{Table, classes::give_text, general};
+use super::{
+    Table,
+    classes::{give_class, give_text},
+    general,
+};
 use crate::{
     class::is_core_name,
     link::Origin,
@@ -15,6 +19,7 @@ use crate::{
 const END: char = ';';
 
 pub(super) const TABLE: Table = &[
+    ("jdk/internal/misc/VM", &[general("latestGuestClass", "()Ljava/lang/Class;", latest_guest_class)]),
     ("java/lang/ClassPathLoader", &[general("origin", "(Ljava/lang/String;I)Ljava/lang/String;", origin)]),
     (
         "java/lang/ClassNames",
@@ -37,6 +42,16 @@ fn origin<'s>(call: &Call<'s>) -> Outcome<'s> {
         Origin::ClassPath(entry) => guest_path(&entry.path) + if entry.jar.is_none() { "/" } else { "" },
     });
     give_text(call, text.as_deref())
+}
+
+/// The class of the innermost frame that is not the library's. Deserialisation uses its loader.
+fn latest_guest_class<'s>(call: &Call<'s>) -> Outcome<'s> {
+    let mut found = None;
+    call.scope.for_methods(|method, _| {
+        found = Some(method.owner.host.unwrap_or(method.owner)).filter(|class| !class.is_core());
+        if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    give_class(call, found)
 }
 
 fn malformed(error: classfile::Error) -> Trap {

@@ -7,6 +7,7 @@ use classfile::{
 };
 
 use super::{Generated, Generator, OBJECT_TYPE, OBJECTS_TYPE, STRING_TYPE, Writer, malformed};
+use crate::class::as_written;
 
 pub(super) fn factory(generator: &mut Generator, host: &Text, site: &Dynamic) -> Generated<Writer> {
     let Some(lambda) = Lambda::at(site) else { return malformed() };
@@ -62,7 +63,7 @@ pub(super) fn factory(generator: &mut Generator, host: &Text, site: &Dynamic) ->
 fn serialized(lambda: &Lambda, host: &Text, captured: &[MemberRef]) -> Generated<Writer> {
     const SERIALIZED: &str = "java/lang/invoke/SerializedLambda";
     let (mut writer, target) = (Writer::default(), &lambda.target.member);
-    let text = |text: &Text| Insn::Const(Constant::String(text.clone()));
+    let text = |text: &Text| Insn::Const(Constant::String(as_written(text).into()));
     let label = writer.0.new_label();
     writer.0.extend([Insn::New(SERIALIZED.into(), label), Insn::Plain(Opcode::Dup)]);
     writer.add(Insn::Const(Constant::Class(host.clone())));
