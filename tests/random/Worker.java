@@ -92,6 +92,11 @@ public class Worker {
                 if (bytes == null) throw new ClassNotFoundException(name);
                 return defineClass(name, bytes, 0, bytes.length);
             }
+
+            // Save states read the class files.
+            public java.io.InputStream getResourceAsStream(String name) {
+                return classes.containsKey(name) ? new java.io.ByteArrayInputStream(classes.get(name)) : super.getResourceAsStream(name);
+            }
         };
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         System.setOut(new PrintStream(output, true, StandardCharsets.UTF_8));

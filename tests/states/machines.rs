@@ -38,7 +38,8 @@ fn split(printed: &str) -> (Vec<u8>, &str) {
     (from_hex(file), future)
 }
 
-const CHECKS: [&str; 5] = ["cases.Main check", "cases.Sharing", "cases.Alone", "cases.Rules", "cases.Repeats"];
+const CHECKS: [&str; 6] =
+    ["cases.Main check", "cases.Sharing", "cases.Alone", "cases.Rules", "cases.Repeats", "cases.Tapes"];
 
 #[test]
 fn every_kind_of_data_is_restored_on_hotspot() {
@@ -46,8 +47,7 @@ fn every_kind_of_data_is_restored_on_hotspot() {
 }
 
 #[test]
-fn serialisation_streams_and_the_desktop_classes_work_on_hotspot() {
-    assert_eq!(on_hotspot("fused", "cases.Tapes"), "checked\n");
+fn serialisation_and_the_desktop_classes_work_on_hotspot() {
     assert_eq!(on_hotspot("fused", "cases.Sharing desktop"), "checked\n");
     assert_eq!(on_hotspot("fused", "cases.Alone serialise"), "checked\n");
 }
