@@ -88,7 +88,7 @@ final class ClassFile {
         for (int count = take(); count > 0; count--) {
             int flags = take();
             Routine method = new Routine(this, flags, text(take()), text(take()), takeAttributes("Code"));
-            methods.put(method.signature, method);
+            if (!Routine.isGenerated(flags, method.name, method.descriptor)) methods.put(method.signature, method);
         }
         findBootstraps(takeAttributes("BootstrapMethods"));
     }

@@ -148,7 +148,7 @@ final class Instruction {
             if (isImplemented && implemented == null) implemented = method.signature;
         }
         for (Routine method : file.methods.values()) {
-            if (!method.name.equals(accessor) || method.takesFrame()) continue;
+            if (!method.name.equals(accessor)) continue;
             for (Instruction call : method.references()) {
                 if (!call.isCall() || call.owner.startsWith("java.lang.")) continue;
                 if (opcode != LAMBDA) factory = descriptor;

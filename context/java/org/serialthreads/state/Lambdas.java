@@ -71,12 +71,12 @@ final class Lambdas {
         return methodsNamed(ClassFiles.find(owner.replace('/', '.'), type), methodOf(type));
     }
 
-    /** Without the rewriter's forms. The class may be null. */
+    /** The class may be null. */
     static List<Routine> methodsNamed(ClassFile type, String name) {
         List<Routine> named = new ArrayList<>();
         for (; type != null && named.isEmpty(); type = type.parent()) {
             for (Routine method : type.methods.values()) {
-                if (method.name.equals(name) && !method.takesFrame()) named.add(method);
+                if (method.name.equals(name)) named.add(method);
             }
         }
         return named;

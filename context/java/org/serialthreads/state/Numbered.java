@@ -176,11 +176,9 @@ final class Numbered {
         return groups;
     }
 
-    /** The rewriter's forms of a method take a frame. */
     private static boolean isGenerated(Method method) {
-        for (Class<?> parameter : method.getParameterTypes()) {
-            if (parameter.getName().startsWith("org.serialthreads.runtime.")) return true;
-        }
-        return false;
+        String parameters = "";
+        for (Class<?> parameter : method.getParameterTypes()) parameters += parameter.getName().replace('.', '/') + ";";
+        return Routine.isGenerated(method.getModifiers(), method.getName(), parameters);
     }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 
 /** A method of a class file. */
 final class Routine {
+    private static final String GUARD = "cannotYield";
     /** Where the parts of a Code attribute are. */
     private static final int MAX_LOCALS = 2, LENGTH = 4, CODE = 8;
 
@@ -38,18 +39,22 @@ final class Routine {
         return name.startsWith("<");
     }
 
-    /** Whether the source has it. The rewriter's forms are synthetic, and the original stays beside them. */
+    /** Whether the source has it, or calls of a supertype's method come through it. */
     boolean isWritten() {
-        return !is(ClassFile.SYNTHETIC) || is(ClassFile.BRIDGE) && !takesFrame();
+        return !is(ClassFile.SYNTHETIC) || is(ClassFile.BRIDGE);
     }
 
     boolean isLambdaBody() {
-        return name.contains("lambda") && Names.number(name) >= 0 && !takesFrame();
+        return name.contains("lambda") && Names.number(name) >= 0;
     }
 
-    /** The rewriter's forms of a method do. */
-    boolean takesFrame() {
-        return descriptor.contains("org/serialthreads/runtime/");
+    /**
+     * Whether a method depends on the strategy. A form takes a frame or a thread, a hoisted body has a prefix, and an
+     * instruction that has stayed behind has its method's name and a marker among its parameters.
+     */
+    static boolean isGenerated(int access, String name, String parameters) {
+        return parameters.contains("org/serialthreads/runtime/") || parameters.contains("$$Thread") || name.startsWith("body$")
+                || Modifier.isPublic(access) && (access & ClassFile.SYNTHETIC) != 0 && parameters.contains("[[[[[");
     }
 
     long hash() {
@@ -84,6 +89,8 @@ final class Routine {
             int opcode = owner.u1(start + offset);
             boolean isReference = opcode >= Instruction.GET_STATIC && opcode <= Instruction.NEW;
             if (isReference || !onlyReferences) all.add(new Instruction(owner, start, offset));
+            // The rewriter may put this call, with its message, in front of the original code.
+            if (opcode == Instruction.CALL_STATIC && all.size() <= 2 && GUARD.equals(all.get(all.size() - 1).name)) all.clear();
         }
         return all;
     }
