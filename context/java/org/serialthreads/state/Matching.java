@@ -366,9 +366,13 @@ final class Matching {
         linkFrom(place, saved.firstItem(node) + item, there, within(node, level));
     }
 
-    /** Pairs them by their index, from one on. */
+    /** Pairs them by their index, from one on. Those of a table go by what they are. */
     void pairItems(int node, int place, int from, int level) {
-        for (int item = from, count = saved.itemCount(node); item < count; item++) pairItem(node, place, item, level);
+        TableAlignment table = tables.frozen.get(place) ? new TableAlignment(this, node, place) : null;
+        for (int item = from, count = saved.itemCount(node); item < count; item++) {
+            if (table == null) pairItem(node, place, item, level);
+            else linkFixed(place, saved.firstItem(node) + item, table.placeOf(item), ELEMENT);
+        }
     }
 
     /**

@@ -23,7 +23,7 @@ final class TablePairing {
     /** The place for a node in a table or a fixed field, where the target has {@code there}. It may be 0. */
     int placeOf(int node, int holder, int there) {
         Shape was = saved.shapes[node], is = target.shapes[there];
-        // The rows of a table of numbers have no state, and go by their index.
+        // The rows of a table of numbers have no state.
         if (!matching.tables.frozen.get(holder) || !isInTableOfTables(holder)) held.add(node);
         if (was.isLike(is) || there != 0 && was.codec == Codecs.WIRING && is.codec == was.codec) return there;
         int moved = target.shapes[holder].fields.length > 0 ? 0 : elementsOf(holder).getOrDefault(was.toString(), 0);
