@@ -45,8 +45,22 @@ fn to_utf8<'s>(env: &mut Env<'s>) -> Outcome<'s> {
 fn from_utf8<'s>(env: &mut Env<'s>) -> Outcome<'s> {
     let Some(bytes) = env.array(0)?.get(span(env.int(1), env.int(2))) else { return env.throw(OUT_OF_BOUNDS, "") };
     // The strict check is many times as fast.
-    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), String::from);
+    let text = str::from_utf8(bytes).map_or_else(|_| decode_malformed(bytes), String::from);
     env.give_string(&text)
+}
+
+/// Java replaces an encoded surrogate, or its start, with one character, and Rust with one for each byte.
+fn decode_malformed(mut rest: &[u8]) -> String {
+    let mut bytes = Vec::with_capacity(rest.len());
+    while let [first, tail @ ..] = rest {
+        let (byte, after) = match rest {
+            [0xED, 0xA0..=0xBF, 0x80..=0xBF, after @ ..] | [0xED, 0xA0..=0xBF, after @ ..] => (0xFF, after),
+            _ => (*first, tail),
+        };
+        bytes.push(byte);
+        rest = after;
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// The character, if the library's version of Unicode has it. Rust's own tables may be newer.

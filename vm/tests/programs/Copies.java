@@ -62,7 +62,18 @@ public class Copies {
         return Arrays.hashCode(bytes) + " " + new String(bytes, StandardCharsets.UTF_8).hashCode() + Character.getType(2 * turn);
     }
 
+    static int malformed() {
+        byte[] some = {'A', (byte) 0x80, (byte) 0x9f, (byte) 0xa0, (byte) 0xc2, (byte) 0xe0, (byte) 0xed, (byte) 0xf0, (byte) 0xf4};
+        int hash = 0;
+        for (int n = 0; n < 729; n++) {
+            byte[] bytes = {some[n / 81], some[n / 9 % 9], some[n % 9], some[n % 4]};
+            hash = hash * 31 + new String(bytes, 0, 2 + n % 7 / 3, StandardCharsets.UTF_8).hashCode() + new String(bytes, StandardCharsets.UTF_8).hashCode();
+        }
+        return hash;
+    }
+
     public static void main(String[] args) {
+        System.out.println(malformed());
         byte[] bytes = new byte[24];
         Page[] pages = {new Leaf(), new Leaf(), new Sealed()};
         for (int turn = 0; turn < 650; turn++) {
