@@ -68,6 +68,9 @@ final class Renaming {
         if (host == null || ClassFiles.of(host) == null) return name;
         Numbered found = Numbered.find(host, sort, shape);
         if (found == null) return name + LOST;
+        // A lambda in a finally block has a class for each copy of the block.
+        Class<?> same = sort == Sort.WOVEN ? program.findIfAllowed(name) : null;
+        if (same != null && Numbered.of(same) == found) return name;
         return sort == Sort.PLAIN ? outer + "::" + found.name + name.substring(name.lastIndexOf(" as ")) : found.name;
     }
 
