@@ -4,7 +4,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 /** Walks a machine breadth first, and makes a graph of it. */
 final class Capture extends Recorder {
     /** The classes of the objects so far. */
-    final Map<Class<?>, Layout> layouts = new IdentityHashMap<>();
+    final Map<Class<?>, Layout> layouts = new LinkedHashMap<>();
 
     private final Census census;
     /** If not, it is the target of a restore, and what cannot be saved is passed over. */
@@ -41,8 +41,9 @@ final class Capture extends Recorder {
             for (int size = 0; size < graph.size; finish()) {
                 size = graph.size;
                 // A restore meets the classes that its state names, and leaves the others alone.
-                List<Class<?>> users = isStrict ? classesWithCode() : new ArrayList<>();
-                for (Layout layout : written.findMore(users)) census.note(graph.add(layout), layout.type);
+                if (isStrict) {
+                    for (Layout layout : written.findMore(classesWithCode())) census.note(graph.add(layout), layout.type);
+                }
                 finish();
                 for (Field field : constants.findMore()) {
                     census.note(graph.add(Layout.ofStatic(field)), field.getDeclaringClass());

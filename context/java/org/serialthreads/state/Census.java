@@ -1,7 +1,7 @@
 package org.serialthreads.state;
 
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The objects that a capture has met, by their nodes and the other way round. */
@@ -11,9 +11,11 @@ final class Census {
     /** As they were given, with the classes among them. */
     final Object[] roots;
     /** The classes met, each with the node of its static fields, or 0 if it has none. */
-    final Map<Class<?>, Integer> classes = new IdentityHashMap<>();
+    final Map<Class<?>, Integer> classes = new LinkedHashMap<>();
     /** The loader of the roots' classes, or else of the first of the program's that was met. */
     ClassLoader loader;
+    /** What the static fields that are not saved held. */
+    Bystanders bystanders;
     Object[] objects = new Object[FIRST_LENGTH];
     /** The node through which each was first reached, or 0. */
     int[] parents = new int[FIRST_LENGTH];

@@ -12,6 +12,8 @@ import java.util.Map;
 /** A class file of the program. Constants and code are decoded when they are asked for. Names have dots. */
 final class ClassFile {
     static final int BRIDGE = 0x40, SYNTHETIC = 0x1000, ENUM = 0x4000;
+    /** How many classes inside each other are looked into, to see that a constant cannot change. */
+    static final int DEPTH = 3;
     private static final int MAGIC = 0xCAFEBABE, POOL = 8;
     private static final int TEXT = 1, INT = 3, FLOAT = 4, LONG = 5, DOUBLE = 6, CLASS = 7, STRING = 8, FIELD = 9;
     private static final int HANDLE = 15, METHOD_TYPE = 16, DYNAMIC = 17, CALL_SITE = 18, MODULE = 19, PACKAGE = 20;
@@ -20,18 +22,25 @@ final class ClassFile {
     static final class Variable {
         final ClassFile owner;
         final String name, descriptor;
+        /** Its descriptor, with the type arguments if it has any. */
+        final String genericType;
         final int access;
         private volatile Long literal;
 
-        Variable(ClassFile owner, String name, String descriptor, int access) {
+        Variable(ClassFile owner, String name, String descriptor, int access, int signature) {
             this.owner = owner;
             this.name = name;
             this.descriptor = descriptor;
             this.access = access;
+            genericType = signature == 0 ? descriptor : owner.text(owner.u2(signature));
         }
 
         boolean is(int flags) {
             return (access & flags) != 0;
+        }
+
+        boolean mayHoldData() {
+            return !owner.holdsImmutable(descriptor, DEPTH);
         }
 
         long literal() {
@@ -60,6 +69,7 @@ final class ClassFile {
     private final String[] texts;
     private int[] bootstraps;
     private volatile Class<?> loaded;
+    private volatile Boolean usesStates;
     /** By the method of each lambda, what that captures. */
     private Map<Routine, Value[]> captures;
     private int next = POOL;
@@ -81,9 +91,8 @@ final class ClassFile {
         for (int count = take(); count > 0; count--) supertypes.add(className(take()));
         for (int count = take(); count > 0; count--) {
             int flags = take();
-            Variable field = new Variable(this, text(take()), text(take()), flags);
+            Variable field = new Variable(this, text(take()), text(take()), flags, takeAttributes("Signature"));
             fields.put(field.name, field);
-            takeAttributes("");
         }
         for (int count = take(); count > 0; count--) {
             int flags = take();
@@ -212,6 +221,11 @@ final class ClassFile {
         return names;
     }
 
+    boolean usesStates() {
+        if (usesStates == null) usesStates = namedClasses().contains(SaveState.class.getName());
+        return usesStates;
+    }
+
     /** The fields that it names, each as a {@link #member}. */
     List<String[]> namedFields() {
         List<String[]> members = new ArrayList<>();
@@ -273,6 +287,26 @@ final class ClassFile {
         return this == other || parent() != null && parent().isSubclassOf(other);
     }
 
+    /** Of the library's types, it knows those that the program's name as their supertypes. */
+    boolean isSubtypeOf(String other) {
+        if (name.equals(other)) return true;
+        for (String supertype : supertypes) {
+            ClassFile parent = files.get(supertype);
+            if (parent != null ? parent.isSubtypeOf(other) : other.equals(supertype)) return true;
+        }
+        return false;
+    }
+
+    /** Whether a variable of another type may hold one of its objects. */
+    boolean mayBe(String other) {
+        if (files.get(other) != null || other.equals("java.lang.Object")) return isSubtypeOf(other);
+        for (String supertype : supertypes) {
+            ClassFile parent = files.get(supertype);
+            if (parent != null ? parent.mayBe(other) : !supertype.equals("java.lang.Object")) return true;
+        }
+        return false;
+    }
+
     /** Whether its objects never change, to judge by its fields. */
     boolean isImmutable(int depth) {
         if (depth == 0 || !Modifier.isFinal(access) || !superclass.startsWith("java.lang.")) return false;
@@ -285,7 +319,7 @@ final class ClassFile {
 
     /** The same for any type. It looks into so many classes inside each other. */
     boolean holdsImmutable(String descriptor, int depth) {
-        if (descriptor.length() == 1 || descriptor.equals("Ljava/lang/String;")) return true;
+        if (LibraryMethods.isValue(descriptor)) return true;
         ClassFile type = files.get(Descriptors.className(descriptor));
         return type != null && type.isImmutable(depth);
     }

@@ -1,5 +1,6 @@
 package org.serialthreads.state;
 
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -21,7 +22,7 @@ final class Flow {
     private final Map<Object, List<Routine>> users = new HashMap<>();
     /** By key, the methods that have code for it, or that make a lambda for it. */
     private final Map<Object, List<Routine>> bodies = new HashMap<>();
-    /** By field its value, and by key the result and then the parameters. */
+    /** By field its value, and by key the result and then the parameters. A receiver goes by its method. */
     private final Map<Object, List<Value>> shared = new HashMap<>();
     private final Map<Object, List<Value>> calls = new HashMap<>();
     private final Map<Routine, MethodFlow> methods = new HashMap<>();
@@ -36,6 +37,8 @@ final class Flow {
                 if (each.isCall()) add(users, each.key(), method);
                 else if (each.field() != null) add(users, each.field(), method);
                 if (each.implemented != null) add(bodies, each.implemented, method);
+                if (!each.isCall() || !LibraryCall.takesFunction(each)) continue;
+                for (String callback : LibraryCall.CALLBACKS) add(users, callback, method);
             }
         }
     }
@@ -52,6 +55,19 @@ final class Flow {
 
     boolean hasCodeFor(Object key) {
         return bodies.containsKey(key);
+    }
+
+    /** The methods whose {@code this} the receiver of a call may be. */
+    List<Routine> targetsOf(Instruction call) {
+        List<Routine> targets = new ArrayList<>();
+        for (Routine method : get(bodies, call.key())) {
+            ClassFile named = method.owner.files.get(call.owner);
+            // A subclass may implement an interface with a method that it inherits.
+            boolean isRelated = named == null || Modifier.isInterface(named.access | method.owner.access)
+                    || method.owner.isSubclassOf(named) || method == call.method();
+            if (isRelated && !method.is(Modifier.STATIC) && method.key().equals(call.key())) targets.add(method);
+        }
+        return targets;
     }
 
     Value field(Variable field) {
@@ -100,6 +116,7 @@ final class Flow {
 
     private void open(Object key) {
         if (!opened.add(key)) return;
+        if (key instanceof Routine) open(((Routine) key).key());
         for (Routine method : get(users, key)) of(method);
         for (Routine method : get(bodies, key)) of(method);
     }

@@ -27,6 +27,11 @@ final class Kinds {
         "java.util.concurrent.ThreadLocalRandom", "javafx.", "android.", "org.lwjgl.",
         "org.slf4j.", "ch.qos.logback.", "org.apache.log4j.", "org.apache.logging.", "org.apache.commons.logging."
     };
+    /** A variable of one of these types may hold data all the same. */
+    private static final String[] AWT_DATA = {
+        ImageCodec.CLASS, "java.awt.Image", "java.awt.Color", "java.awt.Point", "java.awt.Dimension", "java.awt.Rectangle",
+        "java.awt.Insets", "java.awt.geom."
+    };
     /** Any other class of these packages is data. If it has no codec, it is refused, and not left out unnoticed. */
     private static final String[] DATA = {
         "java.util.", "java.time.", "java.math.", "jdk.random.", "jdk.internal.random.", "org.serialthreads.state."
@@ -65,7 +70,7 @@ final class Kinds {
     static boolean holdsOnlyWiring(String descriptor) {
         String name = Descriptors.className(descriptor);
         if (name == null || name.startsWith("java.io.Print")) return name != null;
-        return startsWith(name, WIRING) && !name.startsWith("java.io.") && !name.equals(ImageCodec.CLASS);
+        return startsWith(name, WIRING) && !name.startsWith("java.io.") && !startsWith(name, AWT_DATA);
     }
 
     static boolean startsWith(String name, String[] prefixes) {

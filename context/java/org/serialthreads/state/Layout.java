@@ -188,6 +188,7 @@ final class Layout extends Shape {
             // The one object of an interruptible lambda is the only generated static field that is not a cache.
             if (isStatic && field.isSynthetic() && !field.getName().equals("INSTANCE")) continue;
             if (isPinned(field) && (field.getType().isPrimitive() || field.getType() == String.class)) continue;
+            if (isStatic && StateStores.isOne(ClassFiles.of(field))) continue;
             fields.add(open(field));
         }
         if (Lambdas.isLambda(owner)) return fields;

@@ -1,155 +1,238 @@
 package org.serialthreads.state;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.serialthreads.state.Value.Role;
 import org.serialthreads.state.Value.Sort;
 
-/** What a method whose code is not at hand does to arrays and collections. In doubt, it writes to them. */
+/**
+ * What a method whose code is not at hand does to its arguments. Unless {@link LibraryMethods} knows better, it writes
+ * to its receiver, and the others escape.
+ */
 final class LibraryCall {
-    /** What these give may be another in each run. */
-    private static final String[] OUTSIDE = {
-        "java.lang.System.", "java.lang.Runtime.", "java.lang.Thread", "java.lang.Math.random",
-        "java.lang.StrictMath.random", "java.lang.Integer.getInteger", "java.lang.Long.getLong",
-        "java.lang.Boolean.getBoolean", "java.lang.Object.hashCode", "java.lang.reflect.", "java.io.File",
-        "java.io.RandomAccessFile", "java.nio.file.", "java.net.", "java.security.", "java.time.", "java.awt.Toolkit",
-        "java.util.Random.<init>()", "java.util.SplittableRandom.<init>()", "java.util.Date", "java.util.Calendar",
-        "java.util.UUID", "java.util.Collections.shuffle(Ljava/util/List;)", "java.util.concurrent.ThreadLocalRandom",
-        "java.util.prefs.", "javax.", "org.serialthreads."
-    };
-    /** Classes whose methods may change their receiver, and those that only read their arguments. */
-    private static final String[] MUTABLE = {
-        "java.util.", "java.lang.StringBu", "java.lang.Iterable", "java.lang.Appendable", "java.nio.", "java.io."
-    };
-    private static final String[] READERS = {
-        "java.lang.String", "java.util.Objects", "java.util.Arrays", "java.io.PrintStream", "java.util.logging.",
-        "java.util.zip.CRC32", "java.math.", "java.awt.image.IndexColorModel", "kotlin.jvm.internal.Intrinsics"
-    };
-    /** By their beginnings: methods that give their first argument or a view of it, and those that only read it. */
-    private static final String[] VIEWS = {
-        "requireNonNull", "unmodifiable", "synchronized", "asList", "iterator", "listIterator", "values", "keySet",
-        "entrySet", "subList"
-    };
-    private static final String[] READS = {
-        "get", "contains", "size", "isEmpty", "indexOf", "lastIndexOf", "hasNext", "forEach", "equals", "hashCode",
-        "toString", "toArray", "clone", "length", "charAt", "peek", "first", "last", "floor", "ceiling", "copyOf"
-    };
-    private static final String[] FACTORIES = {"of", "entry", "singleton", "nCopies"};
+    private static final String OBJECT = "Ljava/lang/Object;", ENTRY = "Ljava/util/Map$Entry;";
+    /** The methods by which the library gets an object from a function. */
+    static final List<String> CALLBACKS = Arrays.asList("get()" + OBJECT, "call()" + OBJECT, "apply(I)" + OBJECT,
+            "apply(J)" + OBJECT, "apply(D)" + OBJECT, "apply(" + OBJECT + ")" + OBJECT,
+            "apply(" + OBJECT + OBJECT + ")" + OBJECT);
+    private static final List<String> OF_ANY_OBJECT = Arrays.asList(
+            "<init>", "getClass", "equals", "hashCode", "toString", "clone", "ordinal", "name", "compareTo");
+    private static final String[] GATHERERS = {"toList", "toSet", "toUnmodifiableList", "toUnmodifiableSet", "joining"};
 
-    private LibraryCall() {}
+    private final Flow flow;
+    private final MethodFlow method;
+    private final Instruction call;
+    private final String owner, name;
+    /** The receiver is among them. */
+    private final Value[] arguments;
+    private final List<String> types;
+    private final Value result;
+    private Value outside;
 
-    static boolean isOutside(Instruction call) {
-        return !call.name.equals("arraycopy")
-                && Kinds.startsWith(call.owner + "." + call.name + call.descriptor, OUTSIDE);
+    private LibraryCall(Flow flow, MethodFlow method, Instruction call, Value[] arguments) {
+        this.flow = flow;
+        this.method = method;
+        this.call = call;
+        this.arguments = arguments;
+        result = method.made().of(arguments);
+        owner = ownerOf(call, result.method.owner.files);
+        name = call.name;
+        types = Descriptors.parameters(call.descriptor);
+        if (call.opcode == Instruction.CALL) types.add(0, OBJECT);
     }
 
-    /** Gives its result. The receiver is among the arguments. */
+    /** Gives its result. */
     static Value run(Flow flow, MethodFlow method, Instruction call, Value[] arguments) {
-        String owner = call.owner;
-        Value result = method.made().of(arguments);
-        boolean isKnown = Kinds.isLibrary(owner) || owner.startsWith("[") || Kinds.startsWith(owner, READERS);
-        Value[] inputs = Arrays.copyOf(arguments, arguments.length + 1);
-        if (!isKnown || isOutside(call)) inputs[arguments.length] = new Value(Sort.OUTSIDE, null, null);
-        result.of(inputs[arguments.length]);
+        return new LibraryCall(flow, method, call, arguments).run();
+    }
+
+    /** A call names the program's class for a method that this inherits. */
+    private static String ownerOf(Instruction call, ClassFiles files) {
+        if (call.method() != null) return call.owner;
+        String base = call.owner;
+        while (files.get(base) != null) base = files.get(base).superclass;
+        boolean mayBeOfInterface = base.startsWith("java.lang.") && !OF_ANY_OBJECT.contains(call.name);
+        return mayBeOfInterface ? call.owner : base;
+    }
+
+    /** Whether the library may run a function that it is given here. */
+    static boolean takesFunction(Instruction call) {
+        return call.method() == null && (call.descriptor.contains("Ljava/util/function/")
+                || call.descriptor.contains("Ljava/util/concurrent/Callable;"));
+    }
+
+    /** Whether a reference to this method leaves all that it gets as it is, and gives none of that back. */
+    static boolean isHarmless(Instruction reference) {
+        String owner = reference.owner;
+        if (!LibraryMethods.cover(owner)) return false;
+        boolean readsAll = LibraryMethods.readsArguments(owner, reference);
+        for (String type : Descriptors.parameters(reference.descriptor)) {
+            if (!readsAll && !LibraryMethods.isValue(type)) return false;
+        }
+        return reference.name.equals("<init>") || LibraryMethods.readsReceiver(owner, reference)
+                && LibraryMethods.isValue(Descriptors.result(reference.descriptor));
+    }
+
+    private Value run() {
+        boolean isKnown = LibraryMethods.cover(owner);
+        // Files have hashes of a result's inputs, by way of Captures.
+        if (!LibraryMethods.cover(call.owner) || LibraryMethods.isOutside(call)) outside = new Value(Sort.OUTSIDE, null, null);
+        result.of(outside);
+        method.libraryCalls.add(result);
         if (!isKnown) {
             for (Value argument : arguments) method.escape(argument);
+            if (takesFunction(call)) escapeCallbacks();
             return result;
         }
-        if (arguments.length > 0) useArguments(flow, method, arguments, inputs, result);
+        if (arguments.length > 0) useArguments();
         // The library has filled what it has made.
         if (result.linked(Role.SOURCE).isEmpty()) method.write(Sort.COPY, result);
         return result;
     }
 
-    /** Whether it has run the lambda that it gets when it returns, or when its stream ends. */
-    static boolean runsLambda(Instruction call) {
-        return call.isCall() && call.opcode != Instruction.LAMBDA && Kinds.isLibrary(call.owner)
-                && (call.name.startsWith("forEach") || call.name.endsWith("etAll") || isOfStream(call));
-    }
-
-    private static boolean isOfStream(Instruction call) {
-        return call.owner.startsWith("java.util.stream.") || call.name.equals("stream");
-    }
-
-    private static void useArguments(Flow flow, MethodFlow method, Value[] arguments, Value[] inputs, Value result) {
-        Instruction call = result.at;
-        String owner = call.owner, name = call.name;
+    private void useArguments() {
         Value first = arguments[0];
-        boolean isUtility = owner.startsWith("java.util.") && call.opcode == Instruction.CALL_STATIC;
-        boolean isMutable = call.opcode == Instruction.CALL && Kinds.startsWith(owner, MUTABLE);
-        boolean takesLambda = call.descriptor.contains("Ljava/util/function/");
-        if (takesLambda && runsLambda(call)) runLambda(flow, method, arguments, result);
+        boolean isStatic = call.opcode == Instruction.CALL_STATIC;
         if (name.endsWith("OrDefault") || name.endsWith("Else")) result.from(arguments[arguments.length - 1]);
         if (name.equals("arraycopy")) {
-            method.write(Sort.COPY, arguments[2], method.elementOf(first)).of(inputs);
-        } else if ((isUtility || isMutable) && Kinds.startsWith(name, VIEWS)) {
+            method.write(Sort.COPY, arguments[2], method.elementOf(first)).of(arguments);
+        } else if (LibraryMethods.givesView(owner, call)) {
             result.from(first);
-        } else if (isUtility && Kinds.startsWith(name, FACTORIES)) {
+        } else if (LibraryMethods.isFactory(owner, call)) {
             method.write(Sort.COPY, result, arguments);
-            if (call.descriptor.startsWith("([")) method.write(Sort.COPY, result, method.elementOf(first));
-        } else if (name.equals("clone") || name.startsWith("copyOf") || name.equals("toArray") || isOfStream(call)) {
-            method.write(Sort.COPY, result, method.elementOf(first));
-            if (call.descriptor.startsWith("([") && name.equals("toArray")) method.escape(arguments[1]);
-        } else if (isMutable || isUtility && changesFirstArgument(owner, name)) {
-            useContainer(method, call, arguments, inputs, result);
-        } else if (!Kinds.startsWith(owner, READERS)) {
-            passArrays(method, call, arguments);
+            if (call.descriptor.startsWith("([")) copyElements(first);
+        } else if (name.equals("clone") || name.startsWith("copyOf") || name.equals("toArray")) {
+            copyElements(first);
+            if (call.descriptor.startsWith("([") && name.equals("toArray")) {
+                method.escape(arguments[1]);
+                method.write(Sort.COPY, arguments[1], method.elementOf(first));
+            }
+            // Its function only makes the array.
+            return;
+        } else if (LibraryMethods.isPipeline(owner) && !isStatic) {
+            usePipeline(first);
+        } else if (!isStatic || changesFirstArgument()) {
+            useReceiver(first);
+        } else {
+            if (givesObject() && LibraryMethods.isContainer(owner)) result.from(method.elementOf(first));
+            passOn(0, false);
+        }
+        for (int i = 0; i < arguments.length; i++) {
+            if (LibraryMethods.isFunction(Descriptors.className(types.get(i)))) runFunction(arguments[i]);
         }
     }
 
-    private static boolean changesFirstArgument(String owner, String name) {
-        return owner.equals("java.util.Collections") || owner.equals("java.util.Arrays")
-                && (name.equals("fill") || name.equals("sort") || name.equals("setAll") || name.startsWith("parallel"));
+    private boolean givesObject() {
+        return Descriptors.result(call.descriptor).equals(OBJECT);
     }
 
-    private static void useContainer(
-            MethodFlow method, Instruction call, Value[] arguments, Value[] inputs, Value result) {
-        Value container = arguments[0];
-        String name = call.name;
-        boolean isIterator = call.owner.endsWith("Iterator");
-        if (Descriptors.result(call.descriptor).length() > 1) result.from(method.elementOf(container));
-        // An entry and a builder stand for what they are from.
-        if (isIterator || name.endsWith("Entry") || Descriptors.result(call.descriptor).startsWith("Ljava/nio/")
-                || name.equals("append") || name.equals("array")) {
-            result.from(container);
-        }
-        if (!Kinds.startsWith(call.owner, READERS)) passArrays(method, call, arguments);
-        boolean onlyReads = Kinds.startsWith(name, READS) && !name.startsWith("getAnd")
-                && !call.owner.startsWith("java.nio.") || isIterator && name.equals("next");
-        if (onlyReads) return;
-        Sort sort = name.equals("fill") ? Sort.FILL : name.equals("<init>") ? Sort.COPY : Sort.STORE;
-        if (name.equals("<init>") && !call.descriptor.startsWith("(L")) sort = Sort.FILL;
-        Value write = method.write(sort, container, Arrays.copyOfRange(arguments, 1, arguments.length)).of(inputs);
-        for (int i = 1; i < arguments.length && (name.equals("<init>") || name.endsWith("All")); i++) {
-            write.of(method.write(sort, container, method.elementOf(arguments[i])));
-        }
+    private void copyElements(Value container) {
+        method.write(Sort.COPY, result, method.elementOf(container));
     }
 
-    private static void passArrays(MethodFlow method, Instruction call, Value[] arguments) {
-        List<String> types = Descriptors.parameters(call.descriptor);
-        boolean keepsObjects = call.owner.startsWith("java.util.function.")
-                || !Kinds.startsWith(call.owner, MUTABLE) && !call.name.equals("equals");
-        for (int i = 0; i < types.size() && !call.name.equals("write"); i++) {
-            boolean isContainer = types.get(i).startsWith("[") || types.get(i).startsWith("Ljava/nio/")
-                    || call.name.equals("drainTo");
-            boolean isKept = keepsObjects && types.get(i).equals("Ljava/lang/Object;");
-            if (isContainer || isKept) method.escape(arguments[arguments.length - types.size() + i]);
-        }
+    private boolean changesFirstArgument() {
+        return (owner.equals("java.util.Collections") || owner.equals("java.util.Arrays"))
+                && !LibraryMethods.readsArguments(owner, call);
     }
 
-    /** The last argument gets the elements, and what it gives goes into the result or the array. */
-    private static void runLambda(Flow flow, MethodFlow method, Value[] arguments, Value result) {
-        Value lambda = arguments[arguments.length - 1], element = method.elementOf(arguments[0]);
-        Value filled = result.at.name.endsWith("etAll") ? arguments[0] : result;
-        if (!flow.runAtOnce.contains(lambda) || !flow.hasCodeFor(lambda.at.key())) {
-            method.escape(element);
+    private void usePipeline(Value source) {
+        if (name.equals("collect") || name.equals("toList")) {
+            copyElements(source);
+            Instruction collector = arguments[arguments.length - 1].at;
+            boolean onlyGathers = name.equals("toList")
+                    || collector != null && collector.isCall() && Kinds.startsWith(collector.name, GATHERERS);
+            if (!onlyGathers) method.escape(method.elementOf(source));
             return;
         }
-        Object key = lambda.at.key();
-        int count = Descriptors.parameters(lambda.at.descriptor).size();
-        for (int i = method.captures.get(lambda.at).length; i <= count; i++) {
-            if (filled == result) flow.parameter(key, i).from(element);
+        if (givesObject()) result.from(method.elementOf(source));
+        else if (!isMapping() && Descriptors.result(call.descriptor).length() > 1) result.from(source);
+        if (!name.equals("orElse")) passOn(1, false);
+    }
+
+    private boolean isMapping() {
+        return LibraryMethods.isPipeline(owner) && (name.startsWith("map") && !name.startsWith("mapMulti")
+                || name.startsWith("flatMap"));
+    }
+
+    private void useReceiver(Value receiver) {
+        String given = Descriptors.result(call.descriptor);
+        boolean isContainer = LibraryMethods.isContainer(owner);
+        if (!LibraryMethods.isValue(given) && !LibraryMethods.isReadOnly(owner) && !name.startsWith("to")) {
+            result.from(method.elementOf(receiver));
+            // An entry, a view and a builder stand for what they are from.
+            if (!givesObject() || owner.endsWith("Iterator")) result.from(receiver);
         }
-        method.write(Sort.COPY, filled, flow.result(key));
+        passOn(1, isContainer);
+        // With an order of access, reading it changes it.
+        if (owner.equals("java.util.LinkedHashMap") && call.descriptor.equals("(IFZ)V")) method.lend(receiver);
+        if (call.opcode == Instruction.CALL && LibraryMethods.readsReceiver(owner, call)) return;
+        Sort sort = name.equals("fill") ? Sort.FILL : name.equals("<init>") ? Sort.COPY : Sort.STORE;
+        if (name.equals("<init>") && !call.descriptor.startsWith("(L")) sort = Sort.FILL;
+        Value write = method.write(sort, receiver).of(arguments).of(outside);
+        for (int i = 1; i < arguments.length && isContainer; i++) {
+            write.of(method.write(sort, receiver, arguments[i]));
+            if (copiesArguments()) write.of(method.write(sort, receiver, method.elementOf(arguments[i])));
+        }
+    }
+
+    private boolean copiesArguments() {
+        return name.equals("<init>") || name.endsWith("All");
+    }
+
+    /** Lets the arguments from this one on escape, but for those that are only read, or put into a container. */
+    private void passOn(int start, boolean isToContainer) {
+        if (LibraryMethods.readsArguments(owner, call)) return;
+        for (int i = start; i < arguments.length; i++) {
+            String type = types.get(i), className = Descriptors.className(type);
+            if (type.length() == 1 || LibraryMethods.isReadOnly(className) || LibraryMethods.isFunction(className)) continue;
+            if (isToContainer && (type.equals(OBJECT) || copiesArguments())) continue;
+            if (type.startsWith("[") || type.startsWith("Ljava/nio/")) method.lend(arguments[i]);
+            else method.escape(arguments[i]);
+        }
+    }
+
+    /** A function gets the elements and the other arguments. Only a lambda that is written in place is followed. */
+    private void runFunction(Value function) {
+        List<Value> given = new ArrayList<>();
+        boolean fills = name.endsWith("etAll");
+        if (!fills) given.add(method.elementOf(arguments[0]));
+        for (int i = 1; i < arguments.length; i++) {
+            if (types.get(i).equals(OBJECT)) given.add(arguments[i]);
+        }
+        Instruction lambda = function.sort == Sort.OBJECT && function.at.opcode == Instruction.LAMBDA ? function.at : null;
+        if (lambda != null && lambda.method() == null && isHarmless(lambda) && !flow.hasCodeFor(lambda.key())) return;
+        if (lambda == null || lambda.method() == null || !flow.hasCodeFor(lambda.key())) {
+            for (Value each : given) method.escape(each);
+            // It may be an entry.
+            if (lambda != null && lambda.owner.endsWith("Entry") && !LibraryMethods.readsReceiver(lambda.owner, lambda)) {
+                method.escape(arguments[0]);
+            }
+            if (lambda == null || lambda.method() != null) escapeCallbacks();
+            if (lambda == null) return;
+        }
+        if (flow.hasCodeFor(lambda.key())) runLambda(lambda, given, fills);
+    }
+
+    private void runLambda(Instruction lambda, List<Value> given, boolean fills) {
+        int first = method.captures.get(lambda).length + (lambda.name.equals("<init>") ? 1 : 0);
+        for (int i = first; i <= Descriptors.parameters(lambda.descriptor).size(); i++) {
+            for (Value each : given) method.pass(lambda, i, each);
+            if (lambda.descriptor.contains(ENTRY)) method.pass(lambda, i, arguments[0]);
+        }
+        Value returned = flow.result(lambda.key());
+        if (fills || isMapping()) {
+            if (name.startsWith("flatMap")) returned = method.elementOf(returned);
+            method.write(Sort.COPY, fills ? arguments[0] : result, returned);
+        } else if (LibraryMethods.isValue(Descriptors.result(lambda.descriptor))) {
+            result.of(returned);
+        } else {
+            method.escape(returned);
+            result.of(returned);
+        }
+    }
+
+    private void escapeCallbacks() {
+        for (String callback : CALLBACKS) method.escape(flow.result(callback));
     }
 }

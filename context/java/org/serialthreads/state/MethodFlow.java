@@ -20,6 +20,8 @@ final class MethodFlow {
 
     /** For each instruction that makes a lambda, what that captures. */
     final Map<Instruction, Value[]> captures = new HashMap<>();
+    /** The results of the calls whose code is not at hand. Their inputs are the arguments. */
+    final List<Value> libraryCalls = new ArrayList<>();
 
     private final Flow flow;
     private final Routine method;
@@ -58,7 +60,7 @@ final class MethodFlow {
     private void addParameters() {
         int index = 0;
         if (!method.is(Modifier.STATIC)) {
-            slots.add(new Value(Sort.PLAIN, method, null).from(flow.parameter(method.key(), index++)));
+            slots.add(new Value(Sort.PLAIN, method, null).from(flow.parameter(method, index++)));
             slots.get(0).isThis = true;
         }
         for (String type : Descriptors.parameters(method.descriptor)) push(flow.parameter(method.key(), index++), type);
@@ -185,7 +187,7 @@ final class MethodFlow {
         if (at.opcode == PUT_STATIC || at.opcode == PUT_FIELD) {
             Value stored = plain().from(pop(Descriptors.slots(at.descriptor)));
             Value object = at.opcode == PUT_FIELD ? pop(1) : null;
-            if (object != null && !(object.isThis && method.isInitialiser())) object.hasAssignedField = true;
+            if (object != null && !(object.isThis && method.isInitialiser())) object.link(Role.ASSIGNMENT, stored);
             stored.isForeign = object != null && !object.isThis;
             if (field != null) flow.field(field).from(stored);
             else escape(stored);
@@ -215,8 +217,18 @@ final class MethodFlow {
             case NEW_ARRAYS: push(arrays(popEach(at.operand), 0), 1); break;
             case LENGTH:
             case INSTANCE_OF: push(plain().of(pop(1)), 1); break;
-            case CAST: break;
+            case CAST: cast(); break;
             default: pop(1);
+        }
+    }
+
+    /** An entry stands for its map. */
+    private void cast() {
+        if (!at.owner.equals("java.util.Map$Entry") || slots.size() == localCount) return;
+        Value entry = slots.get(slots.size() - 1);
+        if (entry == null || entry.sort != Sort.MADE) return;
+        for (Value element : entry.linked(Role.SOURCE)) {
+            for (Value container : element.linked(Role.CONTAINER)) entry.from(container);
         }
     }
 
@@ -234,11 +246,29 @@ final class MethodFlow {
         boolean isKnown = flow.hasCodeFor(key) && (at.method() != null || isVirtual);
         Value result = at.method() != null && isKnown ? value(Sort.FETCHED).of(arguments)
                 : LibraryCall.run(flow, this, at, arguments);
+        if (isVirtual && mayBeOverridden()) arguments[0].link(Role.DISPATCH, result);
         if (!isKnown) return result;
         flow.addCall(key, plain());
-        for (int i = 0; i < arguments.length; i++) flow.parameter(key, i).from(plain().from(arguments[i]));
+        for (int i = 0; i < arguments.length; i++) pass(at, i, arguments[i]);
         if (at.name.equals("<init>") && !arguments[0].isThis) addInputs(arguments[0], at.descriptor, arguments);
         return result.from(flow.result(key));
+    }
+
+    private boolean mayBeOverridden() {
+        ClassFile type = method.owner.files.get(at.owner);
+        if (type == null) return !at.owner.startsWith("[") && !LibraryMethods.isReadOnly(at.owner);
+        return !Modifier.isFinal(type.access) && at.key() instanceof String;
+    }
+
+    /** Gives an argument to the methods that a call or a lambda may get to. A receiver is the first. */
+    void pass(Instruction call, int index, Value argument) {
+        Value copy = plain().from(argument);
+        if (index > 0 || call.method() != null && call.method().is(Modifier.STATIC)) {
+            flow.parameter(call.key(), index).from(copy);
+        } else {
+            if (call.opcode == LAMBDA && call.key() instanceof String) argument.link(Role.DISPATCH, copy);
+            for (Routine target : flow.targetsOf(call)) flow.parameter(target, 0).from(copy);
+        }
     }
 
     private Value lambda() {
@@ -249,17 +279,22 @@ final class MethodFlow {
         Object key = at.key();
         flow.addCall(key, lambda);
         int first = at.name.equals("<init>") ? 1 : 0;
+        boolean isUnseen = (at.method() == null || !flow.hasCodeFor(key)) && !LibraryCall.isHarmless(at);
+        List<String> types = Descriptors.parameters(at.factory);
         for (int i = 0; i < captured.length; i++) {
-            if (flow.hasCodeFor(key)) flow.parameter(key, first + i).from(plain().from(captured[i]));
-            else escape(captured[i]);
+            pass(at, first + i, captured[i]);
+            if (isUnseen) lend(captured[i]);
+            if (!LibraryMethods.isValue(types.get(i))) lambda.link(Role.MEMBER, plain().from(captured[i]));
         }
-        boolean isRunAtOnce = LibraryCall.runsLambda(method.code().get(position + 1));
+        boolean isRunAtOnce = LibraryMethods.runsLambda(method.code().get(position + 1));
         if (isRunAtOnce) flow.runAtOnce.add(lambda);
         if (isRunAtOnce || at.implemented == null) return lambda;
         flow.result(at.implemented).from(flow.result(key));
-        int count = Descriptors.parameters(at.implemented.substring(at.implemented.indexOf('('))).size();
-        for (int i = 0; i < count; i++) {
-            flow.parameter(key, first + captured.length + i).from(flow.parameter(at.implemented, 1 + i));
+        types = Descriptors.parameters(at.implemented.substring(at.implemented.indexOf('(')));
+        for (int i = 0; i < types.size(); i++) {
+            Value argument = flow.parameter(at.implemented, 1 + i);
+            pass(at, first + captured.length + i, argument);
+            if (isUnseen && !LibraryMethods.isValue(types.get(i))) lend(argument);
         }
         return lambda;
     }
@@ -295,6 +330,11 @@ final class MethodFlow {
 
     void escape(Value value) {
         write(Sort.ESCAPE, value);
+    }
+
+    /** An escape that lasts. */
+    void lend(Value value) {
+        write(Sort.ESCAPE, value).isLasting = true;
     }
 
     /** The conditions that decide whether an instruction runs. */

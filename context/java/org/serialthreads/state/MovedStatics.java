@@ -35,17 +35,15 @@ final class MovedStatics {
                 known.add(key(owner, shape.fields[i], shape.codec == Codecs.STATICS));
             }
         }
-        List<Reach> reaches = new ArrayList<>();
-        List<Variable> fields = new ArrayList<>();
+        Reach reach = Reach.of(target.classesWithCode());
+        List<Variable> fields = new ArrayList<>(reach.statics);
         for (Class<?> type : target.classesWithCode()) {
-            reaches.add(Reach.of(type));
-            fields.addAll(Reach.of(type).statics);
             if (ClassFiles.of(type) != null) fields.addAll(ClassFiles.of(type).fields.values());
         }
         for (Variable field : fields) {
             if (!gone.containsKey(field.name) || field.is(Modifier.TRANSIENT | ClassFile.SYNTHETIC)) continue;
             Class<?> owner = field.owner.loaded();
-            if (owner == null || !isState(field, reaches)) continue;
+            if (owner == null || !isState(field, reach)) continue;
             if (known.contains(key(Names.of(owner), field.name, field.is(Modifier.STATIC)))) continue;
             for (int node : gone.get(field.name)) check(matching, node, field, owner);
         }
@@ -55,12 +53,10 @@ final class MovedStatics {
         return owner + " " + field + " " + isStatic;
     }
 
-    private static boolean isState(Variable field, List<Reach> reaches) {
+    private static boolean isState(Variable field, Reach reach) {
+        if (StateStores.isOne(field)) return false;
         if (!field.is(Modifier.FINAL) || !field.is(Modifier.STATIC)) return true;
-        for (Reach reach : reaches) {
-            if (reach.statics.contains(field) && reach.changes(field)) return true;
-        }
-        return false;
+        return reach.statics.contains(field) && reach.writes.changes(field);
     }
 
     private static void check(Matching matching, int node, Variable field, Class<?> owner) {

@@ -47,9 +47,7 @@ final class Program {
     /** Adds those of the classes whose static fields the target's code uses, and of what the restore has met since. */
     private void addFurtherDomains() {
         addDomains();
-        for (Class<?> type : target.classesWithCode()) {
-            for (ClassFile.Variable field : Reach.of(type).statics) domains.add(domain(field.owner.name));
-        }
+        for (ClassFile.Variable field : Reach.of(target.classesWithCode()).statics) domains.add(domain(field.owner.name));
     }
 
     /** Whether the second class is the program's if the first is, and not that of a library which it uses. */

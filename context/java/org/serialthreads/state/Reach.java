@@ -3,6 +3,8 @@ package org.serialthreads.state;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -10,142 +12,265 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.serialthreads.state.ClassFile.Variable;
-import org.serialthreads.state.Value.Role;
 
-/** The code that the objects of a class can run, and the static fields that this uses. */
+/**
+ * The code that a machine can run, and the static fields that this uses. Initialisers are no part of it. They are read
+ * for the objects and lambdas that they make, which the machine's calls may get to.
+ */
 final class Reach {
-    private static final ClassValue<Reach> OF_CLASSES = new ClassValue<Reach>() {
+    /** By a machine's first class, the latest ones. */
+    private static final ClassValue<ArrayDeque<Reach>> KNOWN = new ClassValue<ArrayDeque<Reach>>() {
         @Override
-        protected Reach computeValue(Class<?> type) {
-            return new Reach(type);
+        protected ArrayDeque<Reach> computeValue(Class<?> type) {
+            return new ArrayDeque<>();
         }
     };
-    /** How many classes inside each other are looked into, to see that a constant cannot change. */
-    private static final int DEPTH = 3;
+    private static final int MOST_KNOWN = 16;
 
-    /** Those that it reads or assigns. */
+    /** Those that the machine or an initialiser names. */
     final Set<Variable> statics = new LinkedHashSet<>();
+    /** The machine's methods, and those along with the ones that only set it up. */
+    final Set<Routine> running = new LinkedHashSet<>(), all = new LinkedHashSet<>();
+    /** The fields that the machine assigns, and the static ones that a getter fills on its first call. */
+    final Set<Variable> assigned = new HashSet<>(), lazy = new HashSet<>();
+    /** The fields that the machine names, other than in such a getter. */
+    final Set<Variable> named = new HashSet<>();
+    final StaticWrites writes = new StaticWrites(this);
 
-    private final String name;
-    private final List<Routine> methods = new ArrayList<>();
-    private final Set<Object> seen = new HashSet<>();
-    private final Map<Variable, Boolean> changed = new HashMap<>();
-    private Flow flow;
+    /** The classes of the machine and of its bystanders that have added to it, and those known to add nothing. */
+    private final Set<Class<?>> seeds = new HashSet<>(), covered = new HashSet<>();
+    private final Set<Class<?>> bystanderSeeds = new HashSet<>(), coveredBystanders = new HashSet<>();
+    private final ArrayDeque<Routine> toRun = new ArrayDeque<>(), toRead = new ArrayDeque<>();
+    private final Set<ClassFile> made = new LinkedHashSet<>(), whole = new HashSet<>();
+    /** By signature, the types on which the machine calls it, and the initialisers' lambdas that implement it. */
+    private final Map<String, Set<String>> calls = new HashMap<>();
+    private final Map<String, List<Instruction>> lambdas = new HashMap<>();
+    /** The types of the functions that the machine gives to the library. */
+    private final Set<String> functions = new HashSet<>();
+    private ClassFiles files;
 
-    private Reach(Class<?> type) {
-        name = type.getName();
-        if (Lambdas.isLambda(type) || Lambdas.isWoven(type)) {
-            for (Routine target : Lambdas.targetsOf(type)) add(target);
-        } else {
-            addMethods(ClassFiles.of(type), true);
+    private Reach(List<Class<?>> classes, Collection<Class<?>> bystanders) {
+        for (Class<?> type : classes) {
+            if (covers(type)) continue;
+            seeds.add(type);
+            for (Routine method : entriesOf(type)) run(method);
+            for (Routine method : initialisersOf(type)) read(method);
+            if (!isLambda(type)) make(ClassFiles.of(type));
+            finish();
         }
-        for (int i = 0; i < methods.size(); i++) follow(methods.get(i));
+        for (Class<?> type : bystanders) {
+            if (coversBystander(type)) continue;
+            bystanderSeeds.add(type);
+            if (isLambda(type)) {
+                for (Routine method : entriesOf(type)) run(method);
+            } else {
+                make(ClassFiles.of(type));
+                for (Routine method : initialisersOf(type)) read(method);
+            }
+            finish();
+        }
     }
 
-    static Reach of(Class<?> type) {
-        return OF_CLASSES.get(type);
+    /** That of a machine's classes, in the order in which they were met. Its calls may also get to the bystanders. */
+    static Reach of(List<Class<?>> classes, Set<Class<?>> bystanders) {
+        if (classes.isEmpty()) return new Reach(classes, bystanders);
+        ArrayDeque<Reach> known = KNOWN.get(classes.get(0));
+        Set<Class<?>> wanted = new HashSet<>(classes);
+        synchronized (known) {
+            for (Reach reach : known) {
+                if (reach.isThatOf(wanted, bystanders)) return reach;
+            }
+            if (known.size() == MOST_KNOWN) known.removeLast();
+            known.addFirst(new Reach(classes, bystanders));
+            return known.getFirst();
+        }
     }
 
-    private void addMethods(ClassFile type, boolean withStatic) {
-        if (type == null || !seen.add(type)) return;
+    static Reach of(List<Class<?>> classes) {
+        return of(classes, Collections.emptySet());
+    }
+
+    /** Objects come and go, but mostly of classes that the machine's code makes anyway. */
+    private boolean isThatOf(Set<Class<?>> classes, Set<Class<?>> bystanders) {
+        if (!classes.containsAll(seeds) || !bystanders.containsAll(bystanderSeeds)) return false;
+        for (Class<?> type : classes) {
+            if (!covers(type)) return false;
+        }
+        for (Class<?> type : bystanders) {
+            if (!coversBystander(type)) return false;
+        }
+        return true;
+    }
+
+    private boolean covers(Class<?> type) {
+        if (seeds.contains(type) || covered.contains(type)) return true;
+        boolean isMade = isLambda(type) || made.contains(ClassFiles.of(type));
+        return isMade && running.containsAll(entriesOf(type)) && all.containsAll(initialisersOf(type)) && covered.add(type);
+    }
+
+    private boolean coversBystander(Class<?> type) {
+        if (bystanderSeeds.contains(type) || coveredBystanders.contains(type)) return true;
+        boolean isKnown = isLambda(type) ? running.containsAll(entriesOf(type)) : made.contains(ClassFiles.of(type));
+        return isKnown && coveredBystanders.add(type);
+    }
+
+    static boolean isLambda(Class<?> type) {
+        return Lambdas.isLambda(type) || Lambdas.isWoven(type);
+    }
+
+    private static List<Routine> entriesOf(Class<?> type) {
+        return isLambda(type) ? Lambdas.targetsOf(type) : entriesOf(ClassFiles.of(type), true);
+    }
+
+    private static List<Routine> entriesOf(ClassFile type, boolean withStatic) {
+        List<Routine> entries = new ArrayList<>();
+        if (type == null) return entries;
         for (Routine method : type.methods.values()) {
             boolean isEntry = !method.is(Modifier.STATIC) || withStatic && !method.name.equals("main");
-            if (isEntry && method.isWritten() && !method.isInitialiser() && !method.is(Modifier.PRIVATE)) add(method);
+            if (isEntry && method.isWritten() && !method.isInitialiser() && !method.is(Modifier.PRIVATE)) entries.add(method);
         }
-        for (String parent : type.supertypes) addMethods(type.files.get(parent), false);
+        for (String parent : type.supertypes) {
+            if (Program.areKin(type.name, parent)) entries.addAll(entriesOf(type.files.get(parent), false));
+        }
+        return entries;
     }
 
-    private void add(Routine method) {
-        if (method == null || !Program.areKin(name, method.owner.name) || !seen.add(method)) return;
-        // What saves and loads the machine is no part of it.
+    private static List<Routine> initialisersOf(Class<?> type) {
+        List<Routine> initialisers = new ArrayList<>();
+        ClassFile file = isLambda(type) ? null : ClassFiles.of(type);
+        if (file == null) return initialisers;
+        for (Routine method : file.methods.values()) {
+            if (method.isInitialiser()) initialisers.add(method);
+        }
+        return initialisers;
+    }
+
+    private void run(Routine method) {
+        if (method != null && running.add(method)) toRun.add(method);
+        read(method);
+    }
+
+    private void read(Routine method) {
+        if (method != null && all.add(method)) toRead.add(method);
+    }
+
+    private void finish() {
+        while (!toRun.isEmpty() || !toRead.isEmpty()) {
+            if (toRun.isEmpty()) scan(toRead.remove());
+            else follow(toRun.remove());
+        }
+    }
+
+    private static Routine calledBy(Routine caller, Instruction call) {
+        Routine called = call.method();
+        return called != null && Program.areKin(caller.owner.name, called.owner.name) ? called : null;
+    }
+
+    private static ClassFile madeBy(Routine caller, Instruction call) {
+        boolean makes = "<init>".equals(call.name) && Program.areKin(caller.owner.name, call.owner);
+        return makes ? caller.owner.files.get(call.owner) : null;
+    }
+
+    /** Notes what any method makes and names. */
+    private void scan(Routine method) {
+        files = method.owner.files;
+        read(method.owner.methods.get("<clinit>()V"));
         for (Instruction each : method.references()) {
-            if (each.owner.equals(SaveState.class.getName())) return;
+            read(calledBy(method, each));
+            make(madeBy(method, each));
+            if (each.opcode == Instruction.LAMBDA && !running.contains(method)) offer(each, method);
+            Variable field = each.field();
+            if (field == null || !Program.areKin(method.owner.name, field.owner.name)) continue;
+            if (field.is(Modifier.STATIC)) use(field);
         }
-        methods.add(method);
     }
 
+    private void use(Variable field) {
+        read(field.owner.methods.get("<clinit>()V"));
+        if (!field.is(Modifier.TRANSIENT | ClassFile.SYNTHETIC) && !Kinds.holdsOnlyWiring(field.descriptor)) statics.add(field);
+    }
+
+    /** Adds what a method of the machine's can run. */
     private void follow(Routine method) {
+        files = method.owner.files;
+        Variable filled = LazyGetter.fieldOf(method);
+        if (filled != null) {
+            lazy.add(filled);
+            return;
+        }
         for (Instruction each : method.references()) {
-            if (each.isCall()) add(each.method());
-            if ("<init>".equals(each.name)) addMethods(method.owner.files.get(each.owner), false);
-            if (each.opcode != Instruction.GET_STATIC && each.opcode != Instruction.PUT_STATIC) continue;
-            Variable field = each.field();
-            if (field == null || field.is(Modifier.TRANSIENT | ClassFile.SYNTHETIC)) continue;
-            if (!Program.areKin(name, field.owner.name) || Kinds.holdsOnlyWiring(field.descriptor)) continue;
-            statics.add(field);
-            if (each.opcode == Instruction.PUT_STATIC) changed.put(field, true);
+            if (each.field() != null) named.add(each.field());
+            boolean assigns = each.opcode == Instruction.PUT_STATIC || each.opcode == Instruction.PUT_FIELD && !method.isInitialiser();
+            if (assigns && each.field() != null) assigned.add(each.field());
+            if (each.isCall()) followCall(each, method);
         }
     }
 
-    /** Whether it assigns one of its {@link #statics}, or writes to anything that this holds. */
-    synchronized boolean changes(Variable field) {
-        if (!changed.containsKey(field)) changed.put(field, mayHoldData(field) && writesThrough(field));
-        return changed.get(field);
-    }
-
-    private static boolean mayHoldData(Variable field) {
-        return !field.owner.holdsImmutable(field.descriptor, DEPTH);
-    }
-
-    private boolean writesThrough(Variable field) {
-        if (flow == null) flow = new Flow(methods);
-        Set<Value> met = new HashSet<>();
-        ArrayDeque<Value> pending = new ArrayDeque<>();
-        for (pending.add(flow.field(field)); !pending.isEmpty(); ) {
-            Value part = pending.remove();
-            if (met.contains(part) || cannotChange(part)) continue;
-            Aliases aliases = new Aliases(flow, part, 0);
-            if (aliases.isLost) return true;
-            for (Value write : aliases.writes) {
-                if (!Setup.isFresh(write)) return true;
-            }
-            for (Value use : aliases.uses) {
-                if (!met.add(use)) continue;
-                if (use.hasAssignedField) return true;
-                pending.addAll(use.linked(Role.ELEMENT));
-                pending.addAll(use.linked(Role.MEMBER));
-            }
+    private void followCall(Instruction call, Routine caller) {
+        run(calledBy(caller, call));
+        // An object that the machine makes may become one of its own, with all its methods.
+        ClassFile type = madeBy(caller, call);
+        if (type != null && whole.add(type)) {
+            for (Routine method : entriesOf(type, false)) run(method);
         }
-        return false;
-    }
-
-    /** A number goes to too many places to be followed. */
-    private static boolean cannotChange(Value part) {
-        Instruction at = part.at;
-        if (at == null || at.isCall()) return false;
-        if (at.isFieldAccess()) return part.method.owner.holdsImmutable(at.descriptor, DEPTH);
-        return at.opcode != Instruction.LOAD_ELEMENT + Instruction.LOAD_REFERENCE - Instruction.LOAD;
-    }
-
-    /** Whether initialising a class early makes no difference, since that concerns only its own fields. */
-    static boolean initialisesAlone(ClassFile type) {
-        return initialisesAlone(type, new HashSet<>());
-    }
-
-    private static boolean initialisesAlone(ClassFile type, Set<ClassFile> begun) {
-        if (type == null || !begun.add(type)) return true;
-        List<Routine> methods = new ArrayList<>();
-        if (type.methods.containsKey("<clinit>()V")) methods.add(type.methods.get("<clinit>()V"));
-        for (int i = 0; i < methods.size(); i++) {
-            for (Instruction each : methods.get(i).code()) {
-                if (hasFurtherEffect(each, type)) return false;
-                Routine called = each.opcode == Instruction.LAMBDA ? null : each.method();
-                ClassFile used = called != null ? called.owner : each.field() != null ? each.field().owner : null;
-                if (called != null && !called.hasCode() || !initialisesAlone(used, begun)) return false;
-                if (called != null && !methods.contains(called)) methods.add(called);
-            }
+        if (call.opcode != Instruction.CALL_STATIC && call.key() instanceof String) addCall(call.owner, (String) call.key());
+        if (call.method() != null) return;
+        for (String parameter : Descriptors.parameters(call.descriptor)) {
+            String name = Descriptors.className(parameter);
+            if (LibraryMethods.isFunction(name) && functions.add(name)) addFunction(name);
         }
-        return initialisesAlone(type.parent(), begun);
     }
 
-    private static boolean hasFurtherEffect(Instruction each, ClassFile type) {
-        if (each.opcode == Instruction.THROW || each.opcode == Instruction.DIVIDE) return true;
-        if (each.opcode == Instruction.GET_STATIC || each.opcode == Instruction.PUT_STATIC) {
-            Variable field = each.field();
-            if (field == null) return each.owner.equals("java.lang.System");
-            return field.owner != type && (!field.is(Modifier.FINAL) || mayHoldData(field));
+    private void addCall(String owner, String signature) {
+        if (!calls.containsKey(signature)) calls.put(signature, new HashSet<>());
+        if (!calls.get(signature).add(owner)) return;
+        for (ClassFile type : made) {
+            if (type.mayBe(owner)) run(type.method(signature));
         }
-        if (!each.isCall() || each.method() != null) return false;
-        return !each.owner.startsWith("java.") && !each.owner.startsWith("[") || LibraryCall.isOutside(each);
+        for (Instruction lambda : new ArrayList<>(lambdas.getOrDefault(signature, Collections.emptyList()))) dispatch(lambda);
+    }
+
+    private void addFunction(String name) {
+        for (ClassFile type : made) {
+            if (type.isSubtypeOf(name)) dispatch(type);
+        }
+        for (List<Instruction> alike : lambdas.values()) {
+            for (Instruction lambda : alike) dispatch(lambda);
+        }
+    }
+
+    private void make(ClassFile type) {
+        if (type != null && made.add(type)) dispatch(type);
+    }
+
+    /** Adds the methods of a class that the calls so far can get to. */
+    private void dispatch(ClassFile type) {
+        boolean isFunction = false;
+        for (String name : functions) isFunction |= type.isSubtypeOf(name);
+        for (Routine method : entriesOf(type, false)) {
+            boolean isCalled = isFunction && method.is(Modifier.PUBLIC);
+            for (String owner : calls.getOrDefault(method.signature, Collections.emptySet())) isCalled |= type.mayBe(owner);
+            if (isCalled) run(type.method(method.signature));
+        }
+    }
+
+    private void offer(Instruction lambda, Routine maker) {
+        if (lambda.method() != null && calledBy(maker, lambda) == null) return;
+        if (!lambdas.containsKey(lambda.implemented)) lambdas.put(lambda.implemented, new ArrayList<>());
+        lambdas.get(lambda.implemented).add(lambda);
+        dispatch(lambda);
+    }
+
+    private void dispatch(Instruction lambda) {
+        String name = Descriptors.className(Descriptors.result(lambda.factory));
+        ClassFile type = files.get(name);
+        boolean isCalled = lambda.implemented == null;
+        for (String function : functions) isCalled |= type == null ? function.equals(name) : type.isSubtypeOf(function);
+        for (String owner : calls.getOrDefault(lambda.implemented, Collections.emptySet())) {
+            isCalled |= type == null ? files.get(owner) == null : type.mayBe(owner);
+        }
+        if (!isCalled) return;
+        run(lambda.method());
+        if (lambda.key() instanceof String) addCall(lambda.owner, (String) lambda.key());
     }
 }

@@ -24,7 +24,8 @@ final class Recapture extends Recorder {
     static Graph of(Object[] roots, Graph last) {
         if (last == null || !CollectionCodec.areSame(roots, last.census.roots)) return null;
         try {
-            return new Recapture(last).run();
+            Bystanders bystanders = last.census.bystanders;
+            return bystanders != null && bystanders.haveChanged() ? null : new Recapture(last).run();
         } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
             // The capture will fail too, and tell where.
             return null;

@@ -34,6 +34,10 @@ final class Value {
         CONTAINER, ELEMENT,
         /** That is read from a field of this. */
         MEMBER,
+        /** That is assigned to a field of this, once this is made. */
+        ASSIGNMENT,
+        /** That is a call on this, which may get to an override. */
+        DISPATCH,
         /** That writes to this, and the other way round. */
         WRITE, TARGET,
         /** This write stores that. */
@@ -52,8 +56,10 @@ final class Value {
     int index;
     /** Whether it is {@code this}, or else has been read from a field of another object of the method's class. */
     boolean isThis, isForeign;
-    /** Whether a field of it is assigned once it is made, and whether it is what a local variable is set to. */
-    boolean hasAssignedField, isLocal;
+    /** Whether it is what a local variable is set to. */
+    boolean isLocal;
+    /** Of an escape: whether the library is likely to write long after the call, as to the array of a buffer. */
+    boolean isLasting;
     private Link links;
 
     private static final class Link {
