@@ -16,8 +16,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.serialthreads.state.ClassFile.Variable;
 
 /**
- * The objects that a machine calls through static fields which it does not seem to change. Code that is not the
- * machine's may have put them there, so only they themselves tell which overrides run.
+ * The objects that a machine calls through fields which are not saved. Code that is not the machine's may have put them
+ * there, so only they themselves tell which methods run.
  */
 final class Bystanders {
     /** A field that leads to more is saved, which is quicker than to watch it. */
@@ -27,8 +27,9 @@ final class Bystanders {
     final Set<Class<?>> classes;
 
     private final Census census;
-    private final List<Slot> slots = new ArrayList<>();
-    private final List<Field> ofUninitialised = new ArrayList<>();
+    private final Reach reach;
+    private final List<Slot> slots = new ArrayList<>(), transients = new ArrayList<>();
+    private final List<Class<?>> uninitialised = new ArrayList<>();
 
     /** A field, or else a container, and what it held. */
     private static final class Slot {
@@ -39,6 +40,7 @@ final class Bystanders {
         Slot(Object holder, Field field) throws IllegalAccessException {
             this.holder = holder;
             this.field = field;
+            if (field != null) field.setAccessible(true);
             contents = read().clone();
         }
 
@@ -51,59 +53,83 @@ final class Bystanders {
         }
     }
 
-    Bystanders(Census census, Set<Class<?>> known) {
+    Bystanders(Census census, Reach reach, Set<Class<?>> known) {
         this.census = census;
+        this.reach = reach;
         classes = new LinkedHashSet<>(known);
     }
 
     /** Looks at what a static field holds. False if it has to be saved after all. */
-    boolean add(Variable variable, Reach reach) throws ReflectiveOperationException {
-        Class<?> owner = variable.owner.loaded();
-        if (owner == null) return true;
-        Field field = owner.getDeclaredField(variable.name);
-        if (Internals.isUninitialised(owner)) return ofUninitialised.add(field);
-        int before = slots.size();
-        if (watch(field, reach)) return true;
-        slots.subList(before, slots.size()).clear();
-        return false;
+    boolean add(Variable variable) throws ReflectiveOperationException {
+        Field field = reflect(variable);
+        if (field == null) return true;
+        List<Slot> met = new ArrayList<>();
+        if (!walk(null, field, met, newIdentitySet())) return false;
+        slots.addAll(met);
+        return true;
     }
 
-    private boolean watch(Field start, Reach reach) throws IllegalAccessException {
-        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    /** Looks at it in all of the machine's objects. It may be a cache that changes all the time, so only it is watched. */
+    void addTransient(Variable variable) throws ReflectiveOperationException {
+        Field field = reflect(variable);
+        if (field == null) return;
+        Set<Object> seen = newIdentitySet();
+        for (Object holder : variable.is(Modifier.STATIC) ? new Object[1] : census.objects) {
+            if (!variable.is(Modifier.STATIC) && !field.getDeclaringClass().isInstance(holder)) continue;
+            List<Slot> met = new ArrayList<>();
+            walk(holder, field, met, seen);
+            if (!met.isEmpty() && field.equals(met.get(0).field)) transients.add(met.get(0));
+        }
+    }
+
+    private static Set<Object> newIdentitySet() {
+        return Collections.newSetFromMap(new IdentityHashMap<>());
+    }
+
+    /** Null if reading it would initialise its class. */
+    private Field reflect(Variable variable) throws NoSuchFieldException {
+        Class<?> owner = variable.owner.loaded();
+        if (owner == null) return null;
+        if (!variable.is(Modifier.STATIC) || !Internals.isUninitialised(owner)) return owner.getDeclaredField(variable.name);
+        uninitialised.add(owner);
+        return null;
+    }
+
+    /** Gathers the slots that can change. False if it cannot see all, or the machine changes what a lambda has. */
+    private boolean walk(Object holder, Field start, List<Slot> met, Set<Object> seen) throws IllegalAccessException {
         ArrayDeque<Object> pending = new ArrayDeque<>();
+        boolean isUnchanged = true;
         try {
-            for (watch(null, start, pending); !pending.isEmpty(); ) {
+            for (open(new Slot(holder, start), met, pending); !pending.isEmpty(); ) {
                 Object object = pending.remove();
                 if (census.find(object) != 0 || !seen.add(object)) continue;
                 if (seen.size() > MOST_OBJECTS) return false;
-                if (isContainer(object)) watch(object, null, pending);
-                else if (!watchFields(object, reach, pending)) return false;
+                if (isContainer(object)) open(new Slot(object, null), met, pending);
+                else if (!Kinds.isWiring(object.getClass())) isUnchanged &= openFields(object, met, pending);
             }
-            return true;
+            return isUnchanged;
         } catch (RuntimeException ofAClosedModuleOrAnotherThread) {
             return false;
         }
     }
 
-    private boolean watchFields(Object object, Reach reach, ArrayDeque<Object> pending) throws IllegalAccessException {
+    private boolean openFields(Object object, List<Slot> met, ArrayDeque<Object> pending) throws IllegalAccessException {
         Class<?> type = object.getClass();
-        if (Kinds.isWiring(type)) return true;
-        boolean isKnown = !classes.add(type);
+        boolean isKnown = !classes.add(type), isLambda = Reach.isLambda(type);
         int count = 0;
         for (Class<?> owner = type; !Kinds.isLibrary(owner); owner = owner.getSuperclass()) {
             for (Field field : owner.getDeclaredFields()) {
                 if (Modifier.isStatic(field.getModifiers())) continue;
                 count++;
-                if (!field.getType().isPrimitive()) watch(object, field, pending);
+                if (field.getType().isPrimitive() || !isLambda && !reach.named.contains(ClassFiles.of(field))) continue;
+                open(new Slot(object, field), met, pending);
             }
         }
-        return !isKnown || !Reach.isLambda(type) || !reach.writes.changesCaptured(type, count);
+        return !isKnown || !isLambda || !reach.writes.changesCaptured(type, count);
     }
 
-    private void watch(Object holder, Field field, ArrayDeque<Object> pending) throws IllegalAccessException {
-        if (field != null) field.setAccessible(true);
-        Slot slot = new Slot(holder, field);
-        if (field == null || !Modifier.isFinal(field.getModifiers())) slots.add(slot);
+    private static void open(Slot slot, List<Slot> met, ArrayDeque<Object> pending) {
+        if (slot.field == null || !Modifier.isFinal(slot.field.getModifiers())) met.add(slot);
         for (Object each : slot.contents) {
             if (mayHaveCode(each)) pending.add(each);
         }
@@ -120,8 +146,13 @@ final class Bystanders {
 
     /** Whether another look might find other classes. */
     boolean haveChanged() throws IllegalAccessException {
-        for (Field field : ofUninitialised) {
-            if (!Internals.isUninitialised(field.getDeclaringClass())) return true;
+        for (Class<?> type : uninitialised) {
+            if (!Internals.isUninitialised(type)) return true;
+        }
+        for (Slot slot : transients) {
+            Object before = slot.contents[0], now = slot.field.get(slot.holder);
+            if (now == before || !mayHaveCode(now) || before != null && before.getClass() == now.getClass()) continue;
+            if (!classes.contains(now.getClass()) && census.find(now) == 0) return true;
         }
         for (Slot slot : slots) {
             Object[] now = slot.read();

@@ -14,7 +14,7 @@ final class Census {
     final Map<Class<?>, Integer> classes = new LinkedHashMap<>();
     /** The loader of the roots' classes, or else of the first of the program's that was met. */
     ClassLoader loader;
-    /** What the static fields that are not saved held. */
+    /** What the fields that are not saved held. */
     Bystanders bystanders;
     Object[] objects = new Object[FIRST_LENGTH];
     /** The node through which each was first reached, or 0. */

@@ -35,6 +35,8 @@ final class Reach {
     final Set<Variable> assigned = new HashSet<>(), lazy = new HashSet<>();
     /** The fields that the machine names, other than in such a getter. */
     final Set<Variable> named = new HashSet<>();
+    /** The transient ones among those that may hold the program's objects. */
+    final Set<Variable> transients = new LinkedHashSet<>();
     final StaticWrites writes = new StaticWrites(this);
 
     /** The classes of the machine and of its bystanders that have added to it, and those known to add nothing. */
@@ -199,9 +201,14 @@ final class Reach {
             return;
         }
         for (Instruction each : method.references()) {
-            if (each.field() != null) named.add(each.field());
-            boolean assigns = each.opcode == Instruction.PUT_STATIC || each.opcode == Instruction.PUT_FIELD && !method.isInitialiser();
-            if (assigns && each.field() != null) assigned.add(each.field());
+            Variable field = each.field();
+            if (field != null && named.add(field) && field.is(Modifier.TRANSIENT)) {
+                boolean isOfValues = LibraryMethods.isValue(field.descriptor.replace("[", ""));
+                if (!isOfValues && !Kinds.holdsOnlyWiring(field.descriptor)) transients.add(field);
+            }
+            boolean assigns = each.opcode == Instruction.PUT_STATIC
+                    || each.opcode == Instruction.PUT_FIELD && !method.isInitialiser();
+            if (assigns && field != null) assigned.add(field);
             if (each.isCall()) followCall(each, method);
         }
     }

@@ -14,8 +14,8 @@ final class StaticWrites {
     /** The library's classes that compute something, and have forgotten all after {@code reset}. */
     private static final String[] SCRATCH = {"Ljava/util/zip/", "Ljava/util/regex/Matcher;"};
 
-    /** What the machine does to an object and to all that this holds. */
-    private enum Use { READS, CALLS, WRITES }
+    /** What the machine does to an object and to all that this holds. What it calls may be overridden, or abstract. */
+    private enum Use { READS, CALLS, CALLS_UNSEEN, WRITES }
 
     private final Reach reach;
     /** By field, and by the class of a lambda. */
@@ -29,12 +29,12 @@ final class StaticWrites {
 
     /** Whether it assigns a field, or writes to anything that this holds. */
     synchronized boolean changes(Variable field) {
-        return useOf(field) == Use.WRITES;
+        return useOf(field).compareTo(Use.CALLS) > 0;
     }
 
     /** Whether that depends on the classes of the objects which the field holds. */
     synchronized boolean callsInto(Variable field) {
-        return useOf(field) == Use.CALLS;
+        return useOf(field) == Use.CALLS || useOf(field) == Use.CALLS_UNSEEN;
     }
 
     /** Whether a lambda writes to one of the so many variables that it has captured. */
@@ -44,7 +44,8 @@ final class StaticWrites {
             boolean writes = count > 0 && Lambdas.targetsOf(lambda).isEmpty();
             for (Routine target : Lambdas.targetsOf(lambda)) {
                 for (int i = 0; i < count; i++) {
-                    writes |= !target.hasCode() || useOf(flow().parameter(i == 0 ? target : target.key(), i)) == Use.WRITES;
+                    Value captured = flow().parameter(i == 0 ? target : target.key(), i);
+                    writes |= !target.hasCode() || useOf(captured).compareTo(Use.CALLS) > 0;
                 }
             }
             uses.put(lambda, writes ? Use.WRITES : Use.READS);
@@ -82,7 +83,7 @@ final class StaticWrites {
     private boolean changesEnum(ClassFile type) {
         for (Variable field : reach.named) {
             if (field.is(Modifier.STATIC | Modifier.TRANSIENT) || !field.owner.isSubclassOf(type)) continue;
-            if (useOf(field) == Use.WRITES) return true;
+            if (changes(field)) return true;
         }
         return false;
     }
@@ -97,7 +98,9 @@ final class StaticWrites {
             Aliases aliases = new Aliases(flow, part, 0);
             if (aliases.isLost) return Use.WRITES;
             for (Value write : aliases.writes) {
-                if (write.isLasting || runs(write) && !Setup.isFresh(write)) return Use.WRITES;
+                if (!write.isLasting && (!runs(write) || Setup.isFresh(write))) continue;
+                if (write.at.method() == null || write.at.method().hasCode()) return Use.WRITES;
+                found = Use.CALLS_UNSEEN;
             }
             for (Value use : aliases.uses) {
                 if (!met.add(use)) continue;
@@ -105,7 +108,7 @@ final class StaticWrites {
                     if (runs(assignment)) return Use.WRITES;
                 }
                 for (Value call : use.linked(Role.DISPATCH)) {
-                    if (runs(call) || call.at.opcode == Instruction.LAMBDA) found = Use.CALLS;
+                    if (found == Use.READS && (runs(call) || call.at.opcode == Instruction.LAMBDA)) found = Use.CALLS;
                 }
                 pending.addAll(use.linked(Role.ELEMENT));
                 pending.addAll(use.linked(Role.MEMBER));

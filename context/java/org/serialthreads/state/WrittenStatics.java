@@ -42,18 +42,18 @@ final class WrittenStatics {
         return layouts;
     }
 
-    /** The objects in the fields that it only reads may have code that changes more. */
+    /** The objects in the fields that are not saved may have code that changes more. */
     private List<Variable> changedBy(List<Class<?>> classes) throws ReflectiveOperationException {
         for (Set<Class<?>> known = Collections.emptySet(); ; ) {
             Reach reach = Reach.of(classes, known);
-            Bystanders bystanders = new Bystanders(census, known);
+            Bystanders bystanders = new Bystanders(census, reach, known);
             List<Variable> changed = new ArrayList<>();
             for (Variable field : reach.statics) {
                 if (census.classes.containsKey(field.owner.loaded())) continue;
-                if (reach.writes.changes(field) || reach.writes.callsInto(field) && !bystanders.add(field, reach)) {
-                    changed.add(field);
-                }
+                boolean isUnwatched = reach.writes.callsInto(field) && !bystanders.add(field);
+                if (isUnwatched || reach.writes.changes(field)) changed.add(field);
             }
+            for (Variable field : reach.transients) bystanders.addTransient(field);
             census.bystanders = bystanders;
             if (bystanders.classes.size() == known.size()) return changed;
             known = bystanders.classes;
