@@ -10,7 +10,8 @@ fn build(project: &Project, name: &str, edition: usize, strategy: &str) {
         let pieces = text.split(['«', '»']).enumerate();
         pieces.map(|(at, piece)| if at % 2 == 0 { piece } else { piece.split('|').nth(edition).unwrap() }).collect()
     };
-    let sources: [(&str, String); 4] = ["Main", "Numbers", "Statics", "Tables"].map(|class| (class, source(class)));
+    let sources: [(&str, String); 5] =
+        ["Calls", "Main", "Numbers", "Statics", "Tables"].map(|class| (class, source(class)));
     project.compile(&format!("{name}-classes"), &[], &sources.each_ref().map(|(class, text)| (*class, text.as_str())));
     project.succeeds(&format!("rewrite {name}-classes -o {name} --strategy {strategy}"));
 }

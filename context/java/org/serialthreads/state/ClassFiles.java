@@ -61,8 +61,9 @@ final class ClassFiles {
 
     /** The name has dots. */
     synchronized ClassFile get(String name) {
-        if (name == null || name.startsWith("[") || Kinds.isLibrary(name)) return null;
-        if (!files.containsKey(name)) files.put(name, read(name));
+        ClassFile known = files.get(name);
+        if (known != null || name == null || files.containsKey(name)) return known;
+        files.put(name, name.startsWith("[") || Kinds.isLibrary(name) ? null : read(name));
         return files.get(name);
     }
 

@@ -52,6 +52,7 @@ final class Program {
 
     /** Whether the second class is the program's if the first is, and not that of a library which it uses. */
     static boolean areKin(String first, String second) {
+        if (first.equals(second)) return true;
         return domain(first).equals(domain(second)) || !isPublished(second) && !isPublished(first);
     }
 

@@ -44,8 +44,9 @@ final class Reach {
     private final Set<Class<?>> bystanderSeeds = new HashSet<>(), coveredBystanders = new HashSet<>();
     private final ArrayDeque<Routine> toRun = new ArrayDeque<>(), toRead = new ArrayDeque<>();
     private final Set<ClassFile> made = new LinkedHashSet<>(), whole = new HashSet<>();
-    /** By signature, the types on which the machine calls it, and the initialisers' lambdas that implement it. */
+    /** By signature, the types on which the machine calls it, and the classes and the initialisers' lambdas that have it. */
     private final Map<String, Set<String>> calls = new HashMap<>();
+    private final Map<String, List<ClassFile>> implementers = new HashMap<>();
     private final Map<String, List<Instruction>> lambdas = new HashMap<>();
     /** The types of the functions that the machine gives to the library. */
     private final Set<String> functions = new HashSet<>();
@@ -182,8 +183,7 @@ final class Reach {
             make(madeBy(method, each));
             if (each.opcode == Instruction.LAMBDA && !running.contains(method)) offer(each, method);
             Variable field = each.field();
-            if (field == null || !Program.areKin(method.owner.name, field.owner.name)) continue;
-            if (field.is(Modifier.STATIC)) use(field);
+            if (field != null && field.is(Modifier.STATIC) && Program.areKin(method.owner.name, field.owner.name)) use(field);
         }
     }
 
@@ -231,7 +231,7 @@ final class Reach {
     private void addCall(String owner, String signature) {
         if (!calls.containsKey(signature)) calls.put(signature, new HashSet<>());
         if (!calls.get(signature).add(owner)) return;
-        for (ClassFile type : made) {
+        for (ClassFile type : implementers.getOrDefault(signature, Collections.emptyList())) {
             if (type.mayBe(owner)) run(type.method(signature));
         }
         for (Instruction lambda : new ArrayList<>(lambdas.getOrDefault(signature, Collections.emptyList()))) dispatch(lambda);
@@ -247,7 +247,14 @@ final class Reach {
     }
 
     private void make(ClassFile type) {
-        if (type != null && made.add(type)) dispatch(type);
+        if (type == null || !made.add(type)) return;
+        for (Routine method : entriesOf(type, false)) add(implementers, method.signature, type);
+        dispatch(type);
+    }
+
+    private static <T> void add(Map<String, List<T>> map, String signature, T value) {
+        if (!map.containsKey(signature)) map.put(signature, new ArrayList<>());
+        map.get(signature).add(value);
     }
 
     /** Adds the methods of a class that the calls so far can get to. */
@@ -263,8 +270,7 @@ final class Reach {
 
     private void offer(Instruction lambda, Routine maker) {
         if (lambda.method() != null && calledBy(maker, lambda) == null) return;
-        if (!lambdas.containsKey(lambda.implemented)) lambdas.put(lambda.implemented, new ArrayList<>());
-        lambdas.get(lambda.implemented).add(lambda);
+        add(lambdas, lambda.implemented, lambda);
         dispatch(lambda);
     }
 

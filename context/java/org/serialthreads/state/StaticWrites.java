@@ -18,7 +18,7 @@ final class StaticWrites {
     private enum Use { READS, CALLS, CALLS_UNSEEN, WRITES }
 
     private final Reach reach;
-    /** By field, and by the class of a lambda. */
+    /** By field, by enum, and by the class of a lambda. */
     private final Map<Object, Use> uses = new HashMap<>();
     private Flow flow;
     private StateStores stores;
@@ -75,17 +75,19 @@ final class StaticWrites {
         if (reach.assigned.contains(field) || reach.lazy.contains(field) && reach.named.contains(field)) return Use.WRITES;
         if (!field.mayHoldData() || isScratch(field)) return Use.READS;
         if (field.descriptor.endsWith("Iterator;") && reach.named.contains(field)) return Use.WRITES;
-        if (field.is(ClassFile.ENUM) && changesEnum(field.owner)) return Use.WRITES;
-        return useOf(flow().field(field));
+        return field.is(ClassFile.ENUM) ? useOfEnum(field.owner) : useOf(flow().field(field));
     }
 
     /** Its constants can be had without naming them, as from {@code values}. */
-    private boolean changesEnum(ClassFile type) {
-        for (Variable field : reach.named) {
-            if (field.is(Modifier.STATIC | Modifier.TRANSIENT) || !field.owner.isSubclassOf(type)) continue;
-            if (changes(field)) return true;
+    private Use useOfEnum(ClassFile type) {
+        if (!uses.containsKey(type)) {
+            uses.put(type, Use.READS);
+            for (Variable field : reach.named) {
+                if (field.is(Modifier.STATIC | Modifier.TRANSIENT) || !field.owner.isSubclassOf(type)) continue;
+                if (useOf(field).compareTo(uses.get(type)) > 0) uses.put(type, useOf(field));
+            }
         }
-        return false;
+        return uses.get(type);
     }
 
     private Use useOf(Value start) {
