@@ -125,6 +125,35 @@ public final class Sharing {
         equal(List.of(saved), List.of(target), "the values");
     }
 
+    static final class Video {
+        static final BufferedImage IMAGE = new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB);
+        static final java.awt.Point BEAM = new java.awt.Point();
+        static final java.util.zip.CRC32 SCRATCH = new java.util.zip.CRC32(), RUNNING = new java.util.zip.CRC32();
+    }
+
+    static final class Painter {
+        void paint() {
+            Video.SCRATCH.reset();
+            Video.SCRATCH.update(1);
+            Video.IMAGE.setRGB(0, 0, (int) Video.SCRATCH.getValue());
+            Video.BEAM.translate(1, 0);
+        }
+    }
+
+    static final class Summer {
+        void reset() { Video.RUNNING.reset(); }
+        void add() { Video.RUNNING.update(1); }
+    }
+
+    static void aStaticImageIsSavedAndAScratchChecksumIsNot() throws IOException {
+        int before = Video.IMAGE.getRGB(0, 0);
+        SaveState state = stored(new Painter());
+        new Painter().paint();
+        state.restore(new Painter());
+        equal(List.of(before, 0), List.of(Video.IMAGE.getRGB(0, 0), Video.BEAM.x), "the pixel and the beam");
+        fails(() -> SaveState.capture(new Summer()), "Video.RUNNING", "CRC32");
+    }
+
     static final class Screen {
         final BufferedImage image = new BufferedImage(2, 2, BufferedImage.TYPE_INT_RGB);
         final int[] pixels = ((DataBufferInt) image.getRaster().getDataBuffer()).getData();
@@ -155,6 +184,7 @@ public final class Sharing {
         aLambdaInAVariableIsMadeOrRefused();
         if (arguments.length > 0) coloursAndPointsAreData();
         if (arguments.length > 0) pixelsAreData();
+        if (arguments.length > 0) aStaticImageIsSavedAndAScratchChecksumIsNot();
         System.out.println("checked");
     }
 }

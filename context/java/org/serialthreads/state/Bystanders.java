@@ -22,6 +22,19 @@ import org.serialthreads.state.ClassFile.Variable;
 final class Bystanders {
     /** A field that leads to more is saved, which is quicker than to watch it. */
     private static final int MOST_OBJECTS = 10_000;
+    /** Those of a class's objects. Null for wiring. */
+    private static final ClassValue<List<Field>> FIELDS = new ClassValue<List<Field>>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+            List<Field> fields = new ArrayList<>();
+            for (Class<?> owner = type; !Kinds.isLibrary(owner); owner = owner.getSuperclass()) {
+                for (Field field : owner.getDeclaredFields()) {
+                    if (!Modifier.isStatic(field.getModifiers())) fields.add(field);
+                }
+            }
+            return Kinds.isWiring(type) ? null : fields;
+        }
+    };
 
     /** The program's classes among them. */
     final Set<Class<?>> classes;
@@ -29,7 +42,7 @@ final class Bystanders {
     private final Census census;
     private final Reach reach;
     private final List<Slot> slots = new ArrayList<>(), transients = new ArrayList<>();
-    private final List<Class<?>> uninitialised = new ArrayList<>();
+    private final Set<Class<?>> uninitialised = new LinkedHashSet<>();
 
     /** A field, or else a container, and what it held. */
     private static final class Slot {
@@ -89,7 +102,7 @@ final class Bystanders {
     /** Null if reading it would initialise its class. */
     private Field reflect(Variable variable) throws NoSuchFieldException {
         Class<?> owner = variable.owner.loaded();
-        if (owner == null) return null;
+        if (owner == null || variable.is(Modifier.STATIC) && uninitialised.contains(owner)) return null;
         if (!variable.is(Modifier.STATIC) || !Internals.isUninitialised(owner)) return owner.getDeclaredField(variable.name);
         uninitialised.add(owner);
         return null;
@@ -105,7 +118,7 @@ final class Bystanders {
                 if (census.find(object) != 0 || !seen.add(object)) continue;
                 if (seen.size() > MOST_OBJECTS) return false;
                 if (isContainer(object)) open(new Slot(object, null), met, pending);
-                else if (!Kinds.isWiring(object.getClass())) isUnchanged &= openFields(object, met, pending);
+                else if (FIELDS.get(object.getClass()) != null) isUnchanged &= openFields(object, met, pending);
             }
             return isUnchanged;
         } catch (RuntimeException ofAClosedModuleOrAnotherThread) {
@@ -116,16 +129,12 @@ final class Bystanders {
     private boolean openFields(Object object, List<Slot> met, ArrayDeque<Object> pending) throws IllegalAccessException {
         Class<?> type = object.getClass();
         boolean isKnown = !classes.add(type), isLambda = Reach.isLambda(type);
-        int count = 0;
-        for (Class<?> owner = type; !Kinds.isLibrary(owner); owner = owner.getSuperclass()) {
-            for (Field field : owner.getDeclaredFields()) {
-                if (Modifier.isStatic(field.getModifiers())) continue;
-                count++;
-                if (field.getType().isPrimitive() || !isLambda && !reach.named.contains(ClassFiles.of(field))) continue;
-                open(new Slot(object, field), met, pending);
-            }
+        List<Field> fields = FIELDS.get(type);
+        for (Field field : fields) {
+            if (field.getType().isPrimitive() || !isLambda && !reach.named.contains(ClassFiles.of(field))) continue;
+            open(new Slot(object, field), met, pending);
         }
-        return !isKnown || !isLambda || !reach.writes.changesCaptured(type, count);
+        return !isKnown || !isLambda || !reach.writes.changesCaptured(type, fields.size());
     }
 
     private static void open(Slot slot, List<Slot> met, ArrayDeque<Object> pending) {

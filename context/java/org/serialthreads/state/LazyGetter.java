@@ -21,7 +21,8 @@ final class LazyGetter {
         if (test.opcode != Instruction.IF_NULL && test.opcode != Instruction.IF_NOT_NULL) return null;
         boolean isFilled = false;
         for (Instruction each : method.references()) {
-            boolean runsIfNull = each.offset > test.offset && each.offset < test.targets[0] == (test.opcode != Instruction.IF_NULL);
+            boolean runsIfNull = test.opcode == Instruction.IF_NULL ? each.offset >= test.targets[0]
+                    : each.offset > test.offset && each.offset < test.targets[0];
             if (each.opcode == Instruction.PUT_STATIC && each.field() != field) return null;
             if (!runsIfNull && (each.opcode != Instruction.GET_STATIC || each.field() != field)) return null;
             isFilled |= each.opcode == Instruction.PUT_STATIC;

@@ -257,7 +257,8 @@ final class MethodFlow {
     private boolean mayBeOverridden() {
         ClassFile type = method.owner.files.get(at.owner);
         if (type == null) return !at.owner.startsWith("[") && !LibraryMethods.isReadOnly(at.owner);
-        return !Modifier.isFinal(type.access) && at.key() instanceof String;
+        // An enum's initialiser names all of its subclasses.
+        return (type.access & (Modifier.FINAL | ClassFile.ENUM)) == 0 && at.key() instanceof String;
     }
 
     /** Gives an argument to the methods that a call or a lambda may get to. A receiver is the first. */

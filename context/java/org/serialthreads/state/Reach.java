@@ -29,8 +29,8 @@ final class Reach {
 
     /** Those that the machine or an initialiser names. */
     final Set<Variable> statics = new LinkedHashSet<>();
-    /** The machine's methods, and those along with the ones that only set it up. */
-    final Set<Routine> running = new LinkedHashSet<>(), all = new LinkedHashSet<>();
+    /** The machine's methods, and those that only set it up. */
+    final Set<Routine> all = new LinkedHashSet<>();
     /** The fields that the machine assigns, and the static ones that a getter fills on its first call. */
     final Set<Variable> assigned = new HashSet<>(), lazy = new HashSet<>();
     /** The fields that the machine names, other than in such a getter. */
@@ -42,6 +42,7 @@ final class Reach {
     /** The classes of the machine and of its bystanders that have added to it, and those known to add nothing. */
     private final Set<Class<?>> seeds = new HashSet<>(), covered = new HashSet<>();
     private final Set<Class<?>> bystanderSeeds = new HashSet<>(), coveredBystanders = new HashSet<>();
+    private final Set<Routine> running = new HashSet<>();
     private final ArrayDeque<Routine> toRun = new ArrayDeque<>(), toRead = new ArrayDeque<>();
     private final Set<ClassFile> made = new LinkedHashSet<>(), whole = new HashSet<>();
     /** By signature, the types on which the machine calls it, and the classes and the initialisers' lambdas that have it. */
@@ -117,6 +118,11 @@ final class Reach {
         return isKnown && coveredBystanders.add(type);
     }
 
+    /** Whether what a method does is the machine's doing. */
+    boolean runs(Routine method) {
+        return running.contains(method) && LazyGetter.fieldOf(method) == null;
+    }
+
     static boolean isLambda(Class<?> type) {
         return Lambdas.isLambda(type) || Lambdas.isWoven(type);
     }
@@ -181,7 +187,7 @@ final class Reach {
         for (Instruction each : method.references()) {
             read(calledBy(method, each));
             make(madeBy(method, each));
-            if (each.opcode == Instruction.LAMBDA && !running.contains(method)) offer(each, method);
+            if (each.opcode == Instruction.LAMBDA && !runs(method)) offer(each, method);
             Variable field = each.field();
             if (field != null && field.is(Modifier.STATIC) && Program.areKin(method.owner.name, field.owner.name)) use(field);
         }

@@ -120,7 +120,7 @@ final class StaticWrites {
     }
 
     private boolean runs(Value value) {
-        return reach.running.contains(value.method) && LazyGetter.fieldOf(value.method) == null;
+        return reach.runs(value.method);
     }
 
     /** A number goes to too many places to be followed. */
@@ -140,7 +140,7 @@ final class StaticWrites {
         for (Value write : aliases.writes) {
             if (write.sort == Value.Sort.ESCAPE) return false;
             boolean isReset = "reset".equals(write.at.name) && flow.of(write.method).conditionsOf(write.at).isEmpty();
-            if (isReset) resets.put(write.method, Math.min(write.at.offset, resets.getOrDefault(write.method, Integer.MAX_VALUE)));
+            if (isReset) resets.merge(write.method, write.at.offset, Math::min);
         }
         Set<Routine> begun = new HashSet<>();
         for (Value use : aliases.uses) {
