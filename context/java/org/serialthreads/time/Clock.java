@@ -35,6 +35,9 @@ public final class Clock extends ThreadHost implements Portable {
     private long step = 1;
     /** While the key is below this, the thread is sure to be the earliest. */
     long limit = SUSPENDED;
+    /** The same for the clock that it has last caught up with. Only what needs the scheduler's attention sets that back. */
+    long peerLimit;
+    private Clock peer;
     /** The most cycles that can be added to the key at once. */
     private long maxCount = MAX_QUICK_COUNT;
     /** The cycle at which the key was {@link #baseKey}. For a thread that waits, the one at which it will go on. */
@@ -224,12 +227,17 @@ public final class Clock extends ThreadHost implements Portable {
      * @return whether the thread has to yield
      */
     public boolean tickweave$sync(Clock other) {
+        if (other == peer && key < peerLimit && limit != SUSPENDED && !stopRequested()) return false;
         Scheduler owner = scheduler;
         boolean haveKeys = key < owner.window.bound && other.scheduler == owner && other.key != 0 && other.signal == null;
         if (!haveKeys || limit == SUSPENDED || other == this || owner.wantsAttention || stopRequested()) return syncSlowly(other);
-        if (key < other.key) return false;
-        limit = SUSPENDED;
-        return true;
+        if (key >= other.key) {
+            limit = SUSPENDED;
+            return true;
+        }
+        if (peer != other) peer = other;
+        peerLimit = Math.min(other.key, owner.window.bound);
+        return false;
     }
 
     /**
@@ -404,6 +412,7 @@ public final class Clock extends ThreadHost implements Portable {
     /** Gives a settled clock a key. */
     void scale(long newKey, long newStep) {
         key = baseKey = newKey;
+        peerLimit = 0;
         if (step != newStep) maxCount = Math.min(MAX_QUICK_COUNT, MAX_STEP / newStep);
         step = newStep;
     }

@@ -322,7 +322,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
         if (interrupted != null) interrupted = null;
         running = clock;
         if (clock.signal != null) endWait(clock);
-        clock.limit = 0;
+        clock.limit = clock.peerLimit = 0;
         if (window.isOpen) return;
         queue.remove(clock);
         double end = queue.firstSeconds();
@@ -382,6 +382,7 @@ public final class Scheduler implements Portable, Ambient.Timing {
     private void attend() {
         wantsAttention = true;
         Clock clock = running();
+        if (clock != null) clock.peerLimit = 0;
         if (clock != null && clock.limit > 0) clock.limit = 0;
     }
 

@@ -219,6 +219,7 @@ final class Window {
     int run(Clock leader) {
         long last = bound;
         for (int rank = 0; rank < count; rank++) {
+            members[rank].peerLimit = 0;
             // The scheduler ends a wait itself.
             if (members[rank].signal != null) last = Math.min(last, (members[rank].key & -RANKS) - 1);
         }
