@@ -47,7 +47,9 @@ final class Program {
     /** Adds those of the classes whose static fields the target's code uses, and of what the restore has met since. */
     private void addFurtherDomains() {
         addDomains();
-        for (ClassFile.Variable field : Reach.of(target.classesWithCode()).statics) domains.add(domain(field.owner.name));
+        Bystanders bystanders = target.graph.census.bystanders;
+        Reach reach = Reach.of(target.classesWithCode(), bystanders == null ? Collections.emptySet() : bystanders.classes);
+        for (ClassFile.Variable field : reach.statics) domains.add(domain(field.owner.name));
     }
 
     /** Whether the second class is the program's if the first is, and not that of a library which it uses. */

@@ -42,6 +42,7 @@ final class Reach {
     /** The classes of the machine and of its bystanders that have added to it, and those known to add nothing. */
     private final Set<Class<?>> seeds = new HashSet<>(), covered = new HashSet<>();
     private final Set<Class<?>> bystanderSeeds = new HashSet<>(), coveredBystanders = new HashSet<>();
+    private final Set<ClassFile> own = new HashSet<>();
     private final Set<Routine> running = new HashSet<>();
     private final ArrayDeque<Routine> toRun = new ArrayDeque<>(), toRead = new ArrayDeque<>();
     private final Set<ClassFile> made = new LinkedHashSet<>(), whole = new HashSet<>();
@@ -54,6 +55,9 @@ final class Reach {
     private ClassFiles files;
 
     private Reach(List<Class<?>> classes, Collection<Class<?>> bystanders) {
+        for (Class<?> type : classes) {
+            if (!isLambda(type)) own.add(ClassFiles.of(type));
+        }
         for (Class<?> type : classes) {
             if (covers(type)) continue;
             seeds.add(type);
@@ -155,8 +159,18 @@ final class Reach {
     }
 
     private void run(Routine method) {
-        if (method != null && running.add(method)) toRun.add(method);
+        if (method == null || isOfFrontEnd(method)) return;
+        if (running.add(method)) toRun.add(method);
         read(method);
+    }
+
+    /** A method of another class that saves or restores is the front end's, even if the machine calls it back. */
+    private boolean isOfFrontEnd(Routine method) {
+        if (!method.owner.usesStates() || own.contains(method.owner)) return false;
+        for (Instruction each : method.references()) {
+            if (each.isCall() && each.owner.equals(SaveState.class.getName())) return true;
+        }
+        return false;
     }
 
     private void read(Routine method) {
