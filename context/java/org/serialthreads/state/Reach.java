@@ -174,7 +174,7 @@ final class Reach {
     }
 
     private void read(Routine method) {
-        if (method != null && all.add(method)) toRead.add(method);
+        if (method != null && !isOfFrontEnd(method) && all.add(method)) toRead.add(method);
     }
 
     private void finish() {
