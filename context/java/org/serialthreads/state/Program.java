@@ -68,7 +68,7 @@ final class Program {
         List<ClassFile> known = new ArrayList<>();
         List<Class<?>> classes = target.classesWithCode();
         for (Class<?> type : classes) {
-            String name = Lambdas.isLambda(type) || Lambdas.isWoven(type) ? Lambdas.hostOf(type) : type.getName();
+            String name = Reach.isLambda(type) ? Lambdas.hostOf(type) : type.getName();
             known.add(ClassFiles.find(name, type));
         }
         for (StackTraceElement caller : new Throwable().getStackTrace()) {

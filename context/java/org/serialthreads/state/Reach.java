@@ -166,11 +166,7 @@ final class Reach {
 
     /** A method of another class that saves or restores is the front end's, even if the machine calls it back. */
     private boolean isOfFrontEnd(Routine method) {
-        if (!method.owner.usesStates() || own.contains(method.owner)) return false;
-        for (Instruction each : method.references()) {
-            if (each.isCall() && each.owner.equals(SaveState.class.getName())) return true;
-        }
-        return false;
+        return !own.contains(method.owner) && method.callsSaveState();
     }
 
     private void read(Routine method) {

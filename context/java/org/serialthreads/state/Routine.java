@@ -57,6 +57,15 @@ final class Routine {
                 || Modifier.isPublic(access) && (access & ClassFile.SYNTHETIC) != 0 && parameters.contains("[[[[[");
     }
 
+    /** Whether it captures, restores, reads or writes a state. */
+    boolean callsSaveState() {
+        if (!owner.usesStates()) return false;
+        for (Instruction each : references()) {
+            if (each.isCall() && each.owner.equals(SaveState.class.getName())) return true;
+        }
+        return false;
+    }
+
     long hash() {
         if (hash == null) hash = CodeHash.of(this);
         return hash;

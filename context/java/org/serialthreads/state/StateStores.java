@@ -80,8 +80,8 @@ final class StateStores {
                 scope.add(method);
                 for (Instruction each : method.references()) {
                     if (each.method() != null) scope.add(each.method());
-                    if (each.isCall() && each.owner.equals(STATE)) users.add(method);
                 }
+                if (method.callsSaveState()) users.add(method);
             }
         }
         if (users.isEmpty()) return;
